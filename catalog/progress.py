@@ -1,0 +1,24 @@
+"""How long jobs report on themselves, and how sizes and times are put into words."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float], None]
+"""Called with what is being done and the fraction of the whole job that is finished."""
+
+
+def silent(stage: str, done: float) -> None:
+    """The progress report that nobody reads."""
+
+
+def say_bytes(size: float) -> str:
+    for unit, scale in (("PB", 1e15), ("TB", 1e12), ("GB", 1e9)):
+        if size >= scale:
+            return f"{size / scale:,.1f} {unit}"
+    return f"{max(size / 1e6, 1):.0f} MB"
+
+
+def say_seconds(seconds: float) -> str:
+    for unit, scale in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * scale:
+            return f"{seconds / scale:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"

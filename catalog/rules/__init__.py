@@ -1,0 +1,1 @@
+"""What a game is: geometry, symmetry, moves, endings and specs. No I/O."""

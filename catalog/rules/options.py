@@ -1,0 +1,137 @@
+"""The value of each option, read from a spec's text or a file's data and checked alone."""
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from catalog.errors import InputError, LimitError, one_of, quoted, unknown
+from catalog.rules import geometry
+
+MAX_CELLS = 32
+MAX_DIMENSIONS = 5
+MAX_LINES = 5000
+MAX_BAG = 10**6
+MAX_COIN_DENOMINATOR = 10**18
+
+BOARD = re.compile(r"[0-9]+(?: *[x×] *[0-9]+)+", re.IGNORECASE)
+
+
+def read_option(key: str, value: object) -> Any:
+    if key not in _READERS:
+        raise unknown("key", key, _READERS)
+    return _READERS[key](value)
+
+
+def _check_cells(what: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        exponent = cells * round(math.log10(3) * 1e9) // 10**9
+        raise LimitError(
+            f"{what} has {cells:,} cells, so about 10^{exponent:,} boards: it would need that "
+            f"many bytes of memory and disk.\nThe limit is {MAX_CELLS} cells; try 4x4 or 5x5,k=4."
+        )
+
+
+def _board(value: object) -> tuple[int, ...]:
+    if isinstance(value, list):
+        value = "x".join(map(str, value))
+    text = str(value).strip()
+    if len(text) > 60 or not BOARD.fullmatch(text):
+        raise InputError(f"A board is rows x columns, as in 4x4 or 3x3x3, not {quoted(value)}.")
+    sides = tuple(map(int, re.findall("[0-9]+", text)))
+    if 0 in sides:
+        raise InputError(f"The board {text} has no cells. Every side must be 1 or more.")
+    _check_cells(text, math.prod(sides))
+    if len(sides) > MAX_DIMENSIONS:
+        raise LimitError(f"The board {text} has more than {MAX_DIMENSIONS} dimensions.")
+    return sides
+
+
+def _count(key: str, value: object) -> int:
+    text = str(value).strip()
+    if not re.fullmatch("[0-9]{1,18}", text) or int(text) < 1:
+        raise InputError(f"{key} must be a whole number from 1, as in {key}=3, not {quoted(value)}.")
+    return int(text)
+
+
+def _points(value: object) -> int:
+    points = _count("points", value)
+    _check_cells("The structure", points)
+    return points
+
+
+def _shape(value: object) -> str:
+    text = str(value).strip().upper()
+    if not re.fullmatch(r"[X./]{1,200}", text) or "X" not in text:
+        raise InputError(f"A shape is rows of X and dots, as in shape=XX/X., not {quoted(value)}.")
+    if len({len(row) for row in text.split("/")}) > 1:
+        raise InputError(f"The rows of shape={text} differ in length. Fill them with dots: XX/X.")
+    squares = geometry.squares_of(text)
+    if not geometry.is_connected(squares):
+        raise InputError(f"shape={text} is no polyomino: its squares must join edge to edge.")
+    return geometry.shape_name(squares)
+
+
+def _probability(value: object) -> Fraction:
+    text = str(value).strip()
+    number = r"[0-9]{1,30}/0*[1-9][0-9]{0,29}|(?:[0-9]{1,30}\.?|[0-9]*\.[0-9]{1,60})(?:e-[0-9]{1,2})?"
+    if len(text) > 70 or not re.fullmatch(number, text) or Fraction(text) > 1:
+        raise InputError(
+            f"p is a probability from 0 to 1, as in p=0.6 or p=2/3, not {quoted(value)}."
+        )
+    if Fraction(text).denominator > MAX_COIN_DENOMINATOR:
+        raise LimitError(f"p={text} is too fine. Use at most 18 decimal places.")
+    return Fraction(text)
+
+
+def _bag(value: object) -> tuple[int, int]:
+    text = ":".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+    match = re.fullmatch("([0-9]{1,18}):([0-9]{1,18})", text)
+    if not match:
+        raise InputError(f"A bag is its Xs and its Os, as in bag=5:5, not {quoted(value)}.")
+    xs, os = int(match[1]), int(match[2])
+    if not xs + os:
+        raise InputError("bag=0:0 is empty, so nobody could move. Try bag=5:5.")
+    if max(xs, os) > MAX_BAG:
+        raise LimitError(f"A bag holds at most {MAX_BAG:,} of each token. Try tokens=coin.")
+    return xs, os
+
+
+def _gravity(value: object) -> bool:
+    return one_of("gravity", value, ("true", "false", "on", "off")) in ("true", "on")
+
+
+def _point_lists(key: str, value: object) -> tuple[tuple[int, ...], ...]:
+    example = "lines = [[1, 2, 3], [3, 4, 5]]" if key == "lines" else "links = [[1, 2], [2, 3]]"
+    if not isinstance(value, list) or (key == "lines" and not value):
+        raise InputError(f"{key} must be a list of lists of points in a TOML file: {example}.")
+    if len(value) > MAX_LINES:
+        raise LimitError(f"There are {len(value):,} {key}; the limit is {MAX_LINES:,}.")
+    for group in value:
+        if not isinstance(group, list) or not group or any(type(p) is not int for p in group):
+            raise InputError(f"{quoted(group)} in {key} is no list of point numbers: {example}.")
+        if len(set(group)) < len(group):
+            raise InputError(f"{quoted(group)} in {key} names a point twice.")
+        if key == "links" and len(group) != 2:
+            raise InputError(f"A link joins two points, and {quoted(group)} does not: {example}.")
+    return tuple(sorted({tuple(sorted(group)) for group in value}))
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "board": _board,
+    "k": partial(_count, "k"),
+    "shape": _shape,
+    "tokens": lambda v: one_of("tokens", v, ("own", "coin", "bag", "free", "shared")),
+    "p": _probability,
+    "bag": _bag,
+    "goal": lambda v: one_of("goal", v, ("line", "owner", "misere", "breaker")),
+    "gravity": _gravity,
+    "pieces": partial(_count, "pieces"),
+    "move": lambda v: one_of("move", v, ("slide", "fly")),
+    "points": _points,
+    "lines": partial(_point_lists, "lines"),
+    "links": partial(_point_lists, "links"),
+}
+KEYS = tuple(_READERS)

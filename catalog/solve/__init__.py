@@ -1,0 +1,1 @@
+"""From rules to every position, edge and value. No SQL."""
