@@ -39,7 +39,9 @@ def symmetries_of(sides: Sides) -> list[Cells]:
         for flips in product((False, True), repeat=len(sides)):
             moved = list(zip(axes, flips, strict=True))
             places = (
-                tuple(sides[axis] - 1 - place[axis] if flip else place[axis] for axis, flip in moved)
+                tuple(
+                    sides[axis] - 1 - place[axis] if flip else place[axis] for axis, flip in moved
+                )
                 for place in cell_at
             )
             found.add(tuple(cell_at[place] for place in places))
@@ -73,7 +75,9 @@ def _turned(squares: Squares) -> set[Squares]:
     """The polyomino turned and flipped, each time pushed into the top left corner."""
     found = set()
     for transpose, down, across in product((False, True), (1, -1), (1, -1)):
-        moved = [(down * c, across * r) if transpose else (down * r, across * c) for r, c in squares]
+        moved = [
+            (down * c, across * r) if transpose else (down * r, across * c) for r, c in squares
+        ]
         top, left = min(r for r, _ in moved), min(c for _, c in moved)
         found.add(frozenset((r - top, c - left) for r, c in moved))
     return found

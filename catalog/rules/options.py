@@ -52,7 +52,9 @@ def _board(value: object) -> tuple[int, ...]:
 def _count(key: str, value: object) -> int:
     text = str(value).strip()
     if not re.fullmatch("[0-9]{1,18}", text) or int(text) < 1:
-        raise InputError(f"{key} must be a whole number from 1, as in {key}=3, not {quoted(value)}.")
+        raise InputError(
+            f"{key} must be a whole number from 1, as in {key}=3, not {quoted(value)}."
+        )
     return int(text)
 
 
@@ -76,7 +78,9 @@ def _shape(value: object) -> str:
 
 def _probability(value: object) -> Fraction:
     text = str(value).strip()
-    number = r"[0-9]{1,30}/0*[1-9][0-9]{0,29}|(?:[0-9]{1,30}\.?|[0-9]*\.[0-9]{1,60})(?:e-[0-9]{1,2})?"
+    number = (
+        r"[0-9]{1,30}/0*[1-9][0-9]{0,29}|(?:[0-9]{1,30}\.?|[0-9]*\.[0-9]{1,60})(?:e-[0-9]{1,2})?"
+    )
     if len(text) > 70 or not re.fullmatch(number, text) or Fraction(text) > 1:
         raise InputError(
             f"p is a probability from 0 to 1, as in p=0.6 or p=2/3, not {quoted(value)}."

@@ -121,7 +121,9 @@ def _check_board(rules: Rules) -> None:
         if getattr(rules, key) and len(sides) != 2:
             raise InputError(f"{key} needs a board of two dimensions, such as 4x4.")
     if rules.k and rules.k > max(sides):
-        raise InputError(f"k={rules.k} is longer than every side of {rules.size}. Try k={max(sides)}.")
+        raise InputError(
+            f"k={rules.k} is longer than every side of {rules.size}. Try k={max(sides)}."
+        )
     if not rules.winning_sets:
         raise InputError(f"shape={rules.shape} does not fit on {rules.size}. Use a larger board.")
 
@@ -140,7 +142,9 @@ def _check_play(rules: Rules, given: dict[str, Any]) -> None:
         raise InputError(f"Moving pieces need tokens=own, not tokens={rules.tokens}.")
     if rules.gravity or rules.goal == "breaker":
         other = "gravity" if rules.gravity else "goal=breaker"
-        raise InputError(f"Moving pieces cannot be mixed with {other}. Leave out pieces or {other}.")
+        raise InputError(
+            f"Moving pieces cannot be mixed with {other}. Leave out pieces or {other}."
+        )
     if 2 * rules.pieces > rules.cells:
         raise InputError(
             f"{rules.pieces} pieces each do not fit on {rules.cells} cells. "

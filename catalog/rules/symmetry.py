@@ -26,6 +26,12 @@ class Symmetry:
             for start in range(0, self.cells, self._width)
         ]
 
+    def keys(self, positions: Positions) -> Array:
+        """The key of each position as it lies."""
+        doubled = self._weigh(positions.x, 1) << 1
+        keys: Array = (doubled + self._weigh(positions.o, 1))[0] + positions.turn
+        return keys
+
     def canonical(self, positions: Positions) -> Array:
         """The key of each position's bytewise-smallest orientation."""
         return np.concatenate([keys.min(axis=0) for keys in self._images(positions)])
@@ -56,11 +62,11 @@ class Symmetry:
             keys += positions.turn[span]
             yield keys
 
-    def _weigh(self, bitboards: Array) -> Array:
+    def _weigh(self, bitboards: Array, symmetries: int | None = None) -> Array:
         low = (1 << self._width) - 1
-        total: Array = self._tables[0].take(bitboards & low, axis=1)
+        total: Array = self._tables[0][:symmetries].take(bitboards & low, axis=1)
         for step, table in enumerate(self._tables[1:], 1):
-            total += table.take(bitboards >> step * self._width & low, axis=1)
+            total += table[:symmetries].take(bitboards >> step * self._width & low, axis=1)
         return total
 
 

@@ -1,6 +1,6 @@
 """The forward pass: every reachable position, and the number of games."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,8 +38,8 @@ def expand(game: Game, keys: Array) -> Iterator[tuple[Moves, Positions]]:
         yield Moves(moves.parent + span.start, moves.action), game.play(positions, moves)
 
 
-def take_census(game: Game, limit: int) -> Census:
-    """Walk the whole game. Raises LimitError on passing `limit` stored positions."""
+def take_census(game: Game, limit: int, report: Callable[[int], None]) -> Census:
+    """Walk the whole game, reporting how many positions it has. Raises LimitError past `limit`."""
     layers: list[Array] = []
     games: list[GameTally] = []
     keys, paths = game.stored_keys(game.start), np.ones((2, 1), np.int64)
@@ -50,6 +50,7 @@ def take_census(game: Game, limit: int) -> Census:
             layers.append(_closure(game, keys, limit) if moving else keys)
             endless = bool(moving) and _loops(game, layers[-1])
             _check_size(game, sum(map(len, layers)), limit)
+            report(sum(map(len, layers)))
         results = game.results(Positions.from_keys(keys, game.cells))
         for winner in range(len(WINNERS)):
             ended = paths[:, results == winner]

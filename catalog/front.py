@@ -1,0 +1,142 @@
+"""The Catalog class: a thin front that imports each part of the library on first use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from catalog.progress import Progress, silent
+from catalog.store.database import Database, default_path
+from catalog.store.shelf import Shelf
+
+if TYPE_CHECKING:
+    from catalog.query.answers import Count, GameCount, Lookup, Variant
+    from catalog.store.solved import SolvedVariant
+    from catalog.store.sql import Rows
+
+FilePath = str | os.PathLike[str]
+
+
+class Catalog:
+    """A catalogue file: `path`, else $TTT_DB, else the user's data folder.
+
+    Each method mirrors a command, with its options as keywords, and raises a CatalogError where
+    the command would fail. A missing variant is built on first use if that takes about two seconds
+    or less, unless the catalogue is `read_only`. One Catalog may be shared between threads.
+    """
+
+    def __init__(self, path: FilePath | None = None, read_only: bool = False) -> None:
+        self._shelf = Shelf(Database(Path(path or default_path()), read_only))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._shelf.database.path
+
+    def close(self) -> None:
+        """Let go of the file. A later call opens it again."""
+        self._shelf.close()
+
+    def build(
+        self,
+        *specs: FilePath,
+        storage: str | None = None,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> list[Variant]:
+        """Enumerate, solve and store each variant that is missing; with no spec, every preset.
+
+        `progress` is called with a description and the fraction done. A variant that cannot fit
+        raises InputError before anything is written.
+        """
+        from catalog.query.variants import describe
+        from catalog.rules.variant import PRESETS
+
+        wanted = list(dict.fromkeys(map(self._shelf.rules, specs or PRESETS)))
+        self._shelf.build(wanted, storage, force, progress)
+        return [describe(self._shelf, rules) for rules in wanted]
+
+    def variants(self) -> list[Variant]:
+        """The presets, built or not, and every other built variant."""
+        from catalog.query.variants import list_variants
+
+        return list_variants(self._shelf)
+
+    def drop(self, *specs: FilePath, variant: FilePath | None = None) -> list[str]:
+        """Remove variants and return their names. If one is not built, none is removed."""
+        return self._shelf.drop([self._shelf.rules(s) for s in (*specs, variant) if s is not None])
+
+    def lookup(
+        self,
+        board: object = None,
+        variant: FilePath | None = None,
+        *,
+        moves: object = None,
+        first: str | None = None,
+        turn: str | None = None,
+        token: str | None = None,
+        numbering: str = "one",
+        line: bool = False,
+        parents: bool = False,
+        witness: bool = False,
+    ) -> Lookup:
+        """The value of a position and of every move, in the orientation and tokens given.
+
+        `board` is text in any notation, nested lists or an array; `moves` are played from it, or
+        from the empty board. Without `variant`, the board's size picks the classic rules.
+        """
+        from catalog.query.lookup import drawn_token, look_up
+        from catalog.query.situation import situate
+
+        situation, solved = situate(self._shelf, variant, board, moves, first, turn, numbering)
+        rules = situation.game.rules
+        drawn = drawn_token(rules, token)
+        return look_up(
+            solved or self._shelf.solved(rules), situation, drawn, line, parents, witness
+        )
+
+    def count(
+        self,
+        variant: FilePath = "classic",
+        *,
+        by: str | Iterable[str] | None = None,
+        terminal: bool | None = None,
+        ply: int | None = None,
+        winner: str | None = None,
+        swap: bool = False,
+    ) -> list[Count]:
+        """Count positions, grouped `by` any of ply, winner, turn, terminal and plies.
+
+        `terminal` keeps only finished positions if True, and only open ones if False.
+        """
+        from catalog.query.counts import COUNT_KEYS, Filter, count_positions, group_keys
+
+        keys, where = group_keys(by, COUNT_KEYS), Filter.of(terminal, ply, winner)
+        return count_positions(self._solved(variant), keys, where, swap)
+
+    def games(
+        self, variant: FilePath = "classic", *, by: str | Iterable[str] | None = None
+    ) -> list[GameCount]:
+        """Count complete games, grouped `by` winner, length or both."""
+        from catalog.query.counts import GAME_KEYS, count_games, group_keys
+
+        keys = group_keys(by, GAME_KEYS)
+        return count_games(self._solved(variant), keys)
+
+    def sql(self, query: str, *, timeout: float = 20) -> Rows:
+        """Run one read-only query, for at most `timeout` seconds, and stream its rows."""
+        from catalog.store.sql import Rows
+
+        if not self._shelf.database.exists():
+            self._solved("classic")
+        return Rows(self._shelf.database, query, timeout)
+
+    def _solved(self, variant: FilePath) -> SolvedVariant:
+        return self._shelf.solved(self._shelf.rules(variant))

@@ -1,0 +1,1 @@
+"""Text to boards, moves and rules, and back."""

@@ -1,0 +1,32 @@
+"""Rules from a TOML file."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from catalog.errors import InputError, LimitError, quoted
+from catalog.notation.encoding import decode
+from catalog.rules.spec import RulesFile
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def read_rules_file(name: str) -> RulesFile:
+    try:
+        path = Path(name).expanduser()
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {quoted(name, 200)}: {reason}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise LimitError(f"{path} is larger than 1 MB, the limit for a rules file.")
+    try:
+        options = tomllib.loads(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    if not options:
+        raise InputError(f'{path} holds no rules. Give it board = "4x4", or points and lines.')
+    # The stem goes into the variant's name, which must stay one printable part of a spec.
+    stem = "".join(c if c.isprintable() else "_" for c in re.sub("[,=@]", "_", path.stem.strip()))
+    return RulesFile(stem or "_", options)

@@ -1,0 +1,161 @@
+"""The value of one position and of each of its moves."""
+
+import numpy as np
+
+from catalog.errors import InputError, UnreachableError, one_of
+from catalog.notation.printing import print_boards
+from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
+from catalog.query.evaluate import OUTCOMES, Evaluation, evaluate, outcomes, spelled
+from catalog.query.reading import position_texts
+from catalog.query.situation import Situation
+from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions
+from catalog.rules.variant import Rules
+from catalog.store.solved import SolvedVariant
+
+
+def drawn_token(rules: Rules, token: str | None) -> int | None:
+    if token is None:
+        return None
+    drawn = "xo".index(one_of("--token", token, ("x", "o")))
+    if not rules.chance:
+        hint = " Use --turn for who is to move." if rules.owned else ""
+        raise InputError(f"--token needs random tokens, and {rules.name} has none.{hint}")
+    return drawn
+
+
+def look_up(
+    solved: SolvedVariant,
+    situation: Situation,
+    token: int | None = None,
+    line: bool = False,
+    parents: bool = False,
+    witness: bool = False,
+) -> Lookup:
+    game, rules, began = solved.game, solved.rules, situation.began
+    position, notes = situation.position, list(situation.notes)
+    evaluation = evaluate(solved, position, situation.values)
+    order = _ranked(evaluation, token)
+
+    family = Positions.join((position, evaluation.children[order]))
+    seen = family.swapped() if began else family
+    orientations = game.symmetry.canonical(Positions.join((seen[:1], seen[:1].swapped())))
+    canonical = Positions.from_keys(orientations, game.cells)
+    *boards, plain, twin = print_boards(rules, Positions.join((seen, canonical)))
+    texts = position_texts(solved, family, began, boards)
+
+    after = evaluation.after[order].one_ply_earlier()
+    actions = evaluation.moves.action[order]
+    moves = tuple(
+        Move(
+            situation.name(action),
+            cell + 1,
+            TOKENS[action & 1 ^ began],
+            board,
+            text,
+            best,
+            OUTCOMES[outcome] if outcome >= 0 else None,
+            *value,
+        )
+        for action, cell, board, text, best, outcome, value in zip(
+            actions.tolist(),
+            game.cell[actions].tolist(),
+            boards[1:],
+            texts[1:],
+            evaluation.best[order].tolist(),
+            outcomes(after.winner, position.turn).tolist(),
+            spelled(game, after),
+            strict=True,
+        )
+    )
+    (value,) = spelled(game, evaluation.values)
+    if token is not None and moves:
+        odds = after.odds[evaluation.best[order]].mean(axis=0)
+        value = value._replace(score=moves[0].score, odds=Odds(*odds.tolist()))
+    best_line = _best_line(solved, situation, token, notes) if line else None
+    return Lookup(
+        variant=rules.name,
+        board=boards[0],
+        position=texts[0],
+        canonical=plain,
+        swap_canonical=min(plain, twin),
+        turn=WINNERS[position.turn[0]],
+        ply=int(position.x[0] | position.o[0]).bit_count(),
+        tokens=Tokens(*("OX" if began == O else "XO")) if rules.owned else None,
+        terminal=not len(evaluation.moves),
+        winner=value.winner,
+        plies=value.plies,
+        score=value.score,
+        odds=value.odds,
+        moves=moves,
+        notes=tuple(notes),
+        line=best_line,
+        parents=_steps(solved, situation, *_parents(solved, position)) if parents else None,
+        witness=_witness(solved, situation) if witness else None,
+        _rules=rules,
+    )
+
+
+def _ranked(evaluation: Evaluation, token: int | None) -> Array:
+    order = evaluation.ranking()
+    if token is None or not len(order):
+        return order
+    order = order[evaluation.game.token[evaluation.moves.action[order]] == token]
+    if not len(order):
+        raise UnreachableError(f"{TOKENS[token]} cannot be drawn here: there is none left to draw.")
+    return order
+
+
+def _steps(
+    solved: SolvedVariant, situation: Situation, actions: list[int], positions: Positions
+) -> tuple[Step, ...]:
+    texts = position_texts(solved, positions, situation.began)
+    return tuple(Step(situation.name(a), text) for a, text in zip(actions, texts, strict=True))
+
+
+def _identity(position: Positions) -> tuple[int, int, int]:
+    return int(position.x[0]), int(position.o[0]), int(position.turn[0])
+
+
+def _best_line(
+    solved: SolvedVariant, situation: Situation, token: int | None, notes: list[str]
+) -> tuple[Step, ...]:
+    path, actions = [situation.position], []
+    met = {_identity(path[0])}
+    while len(order := _ranked(evaluation := evaluate(solved, path[-1]), token)):
+        actions.append(int(evaluation.moves.action[order[0]]))
+        path.append(evaluation.children[order[:1]])
+        token = None
+        if _identity(path[-1]) in met:
+            notes.append("Best play never ends: the line stops at its first repetition.")
+            break
+        met.add(_identity(path[-1]))
+    if solved.rules.chance and actions:
+        notes.append("The line lets each mover draw the token that suits them best.")
+    return _steps(solved, situation, actions, Positions.join(path)[1:])
+
+
+def _parents(solved: SolvedVariant, position: Positions) -> tuple[list[int], Positions]:
+    actions, before = solved.game.last_moves(position)
+    reachable = solved.probe(before).found
+    return actions[reachable].tolist(), before[reachable]
+
+
+def _witness(solved: SolvedVariant, situation: Situation) -> tuple[Step, ...]:
+    """A shortest game that leads to the position, found backward and by fewest marks first."""
+    queue: list[tuple[list[int], list[Positions]]] = [([], [situation.position])]
+    met = set()
+    while queue:
+        actions, path = queue.pop(0)
+        if not path[0].ply[0]:
+            return _steps(solved, situation, actions, Positions.join(path)[1:])
+        last_actions, before = _parents(solved, path[0])
+        for index in np.argsort(before.ply, kind="stable").tolist():
+            parent = before[index : index + 1]
+            longer = [last_actions[index], *actions], [parent, *path]
+            if parent.ply[0] < path[0].ply[0]:
+                queue = [longer]
+                break
+            if _identity(parent) not in met:
+                met.add(_identity(parent))
+                queue.append(longer)
+    raise solved.lost("a position has no parent")

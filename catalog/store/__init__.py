@@ -1,0 +1,1 @@
+"""The schema, the row store and the packed store. All SQL is here."""

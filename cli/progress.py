@@ -1,0 +1,63 @@
+"""Progress on stderr: a bar in a terminal, and a line now and then in a log."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from catalog.progress import Progress, say_seconds
+
+from .output import printable, remark
+
+_QUIET_SECONDS = 1
+_SECONDS_BETWEEN_LINES = 5
+
+
+class _Reporter:
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._origin: tuple[float, float] | None = None
+        self._bar: Any = None
+
+    def __call__(self, stage: str, done: float) -> None:
+        now = time.monotonic()
+        # Time left is measured from the first real progress, as a resumed build starts part-way.
+        if done and not self._origin:
+            self._origin = now, done
+        if now < self._due:
+            return
+        since, start = self._origin or (now, done)
+        left = ""
+        if done > start:
+            left = f"about {say_seconds((now - since) * (1 - done) / (done - start))} left"
+        if sys.stderr.isatty():
+            self._draw(stage, done, left)
+        else:
+            remark(", ".join(filter(None, (stage, f"{done:.0%}", left))))
+            self._due = now + _SECONDS_BETWEEN_LINES
+
+    def _draw(self, stage: str, done: float, left: str) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        if not self._bar:
+            bar = progress.Progress(
+                progress.TextColumn("{task.description}", markup=False),
+                progress.BarColumn(bar_width=None),
+                progress.TaskProgressColumn(),
+                progress.TextColumn("{task.fields[left]}"),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            bar.add_task("", total=1, left="")
+            self._bar = self._cleanup.enter_context(bar)
+        self._bar.update(0, description=printable(stage), completed=done, left=left)
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    with ExitStack() as cleanup:
+        yield _Reporter(cleanup)
