@@ -1,7 +1,11 @@
 """Every position of the tic-tac-toe family, solved. Only the names here are public."""
 
+import typing as _typing
+
 from catalog.errors import CatalogError, InputError, NotBuiltError, StorageError, UnreachableError
-from catalog.front import Catalog
+
+if _typing.TYPE_CHECKING:
+    from catalog.front import Catalog
 
 __all__ = [
     "Catalog",
@@ -11,3 +15,12 @@ __all__ = [
     "StorageError",
     "UnreachableError",
 ]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that the CLI is ready for Ctrl-C before NumPy and SQLAlchemy load.
+    if name == "Catalog":
+        from catalog.front import Catalog
+
+        return Catalog
+    raise AttributeError(f"module 'catalog' has no attribute {name!r}")

@@ -38,12 +38,13 @@ class Written:
 
 
 def read_board(board: object, rules: Rules | None = None) -> Written:
-    """Read text, nested lists or an array. Without `rules`, the board must be a square or a cube."""
+    """Read text, nested lists or an array. Without `rules`, it must be a square or a cube."""
     if not isinstance(board, str):
         return _choose(_list_layouts(board), rules)
     if len(board) > MAX_BOARD_CHARACTERS:
         raise LimitError(f"A board is at most {MAX_BOARD_CHARACTERS:,} characters long.")
-    if rules and (plain := _read_plain(board, rules)):
+    sides = (rules.sides or (rules.cells,)) if rules else (3, 3)
+    if plain := _read_plain(board, sides):
         return plain
     text, turn, first = tidy(board).replace("\\n", "\n"), None, None
     if fenced := _FENCE.fullmatch(text):
@@ -55,13 +56,12 @@ def read_board(board: object, rules: Rules | None = None) -> Written:
     return replace(_choose(_text_layouts(text), rules), turn=turn, first=first)
 
 
-def _read_plain(text: str, rules: Rules) -> Written | None:
+def _read_plain(text: str, sides: tuple[int, ...]) -> Written | None:
     """The commonest notations, without the search among layouts: files hold millions of them."""
-    sides = rules.sides or (rules.cells,)
     marks = text.translate(
         _DIGITS if text[:1].isdigit() and text.replace("/", "").isdigit() else _LETTERS
     )
-    if marks.translate(_SHAPE_ONLY) in (empty_board(sides), "." * rules.cells):
+    if marks.translate(_SHAPE_ONLY) in (empty_board(sides), "." * prod(sides)):
         return Written(marks.replace("/", ""), sides)
     return None
 

@@ -126,7 +126,7 @@ class Count(Grouped):
 
 @dataclass(frozen=True, kw_only=True)
 class GameCount(Grouped):
-    """A number of complete games. Where play can loop, the counts are None and `infinite` is set."""
+    """A number of games. Where play can loop, `infinite` is set and the counts are None."""
 
     winner: str | None = field(default=None, metadata=INTERNAL)
     length: int | None = field(default=None, metadata=INTERNAL)

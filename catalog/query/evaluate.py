@@ -45,10 +45,7 @@ class Evaluation:
     def ranking(self) -> Array:
         """The moves' indexes, by position and then best first: the one order of every answer."""
         scores = mover_scores(self.mover, self.after)
-        if scores.dtype == object:
-            standing = np.unique(scores, return_inverse=True)[1]
-        else:
-            standing = scores
+        standing = np.unique(scores, return_inverse=True)[1] if scores.dtype == object else scores
         # With chance, a move that ends the game is faster than any that does not.
         plies = np.where(self.after.plies == NO_PLIES, 1 << 14, self.after.plies)
         haste = plies * np.sign(scores).astype(np.int64)

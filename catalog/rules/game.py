@@ -89,6 +89,15 @@ class Game:
         parts = spans(len(bitboards), _IN_CACHE // len(lines))
         return np.concatenate([(bitboards[part] & lines == lines).any(axis=0) for part in parts])
 
+    def threats(self, bitboards: Array, taken: Array) -> Array:
+        """The empty cells where one more mark would give these marks a line."""
+        found = []
+        for part in spans(len(bitboards), _IN_CACHE // len(self.lines)):
+            gaps = self.lines[:, None] & ~bitboards[part]
+            found.append(np.bitwise_or.reduce(gaps * (np.bitwise_count(gaps) == 1), axis=0))
+        cells: Array = np.concatenate(found) & ~taken
+        return cells
+
     def results(self, positions: Positions) -> Array:
         """The winner of each finished position, and UNDECIDED where play goes on."""
         goal, turn = self.rules.goal, positions.turn

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import UNDECIDED
+from catalog.rules.positions import UNDECIDED, Positions, bitboards_of
 
 _WALKERS = 600
 
@@ -45,6 +45,13 @@ def estimate_size(game: Game) -> Estimate:
         walkers = game.play(walkers, moves[random.integers(len(moves), size=_WALKERS)])
     merged = game.symmetry.order * (2 if game.rules.swap_sound else 1)
     return Estimate(sum(boards), sum(boards) / merged, sum(edges) / merged, max(edges) / merged)
+
+
+def random_layouts(game: Game, ply: int, count: int, random: np.random.Generator) -> Positions:
+    """Boards with the own marks of a ply, all equally likely, with lines or not."""
+    order = random.permuted(np.tile(np.arange(game.cells, dtype=np.int8), (count, 1)), axis=1)
+    x = bitboards_of(order < (ply + 1) // 2)
+    return Positions(x, bitboards_of(order < ply) ^ x, np.full(count, ply % 2))
 
 
 def _layouts(game: Game) -> list[int]:

@@ -8,12 +8,14 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from catalog.rules.variant import Rules
 from catalog.solve.tallies import Tally
 from catalog.store import schema
+from catalog.store.chunks import chunk_ids
 from catalog.store.schema import BUILDING, BUILT, DROPPED, variants
 
 SOLVER_VERSION = 1
 """Raise this when a change to the solver makes unfinished builds useless."""
 
-_IDS_PER_DELETE = {"rows": 50_000, "packed": 20_000}
+_POSITIONS_PER_DELETE = 50_000
+_CHUNKS_PER_DELETE = 5000
 _PAGES_PER_VACUUM = 20_000
 _RESUMABLE = (
     (variants.c.state == BUILDING)
@@ -43,22 +45,16 @@ def unfinished_build(connection: Connection, rules: Rules) -> int | None:
     return build_id
 
 
-def reserve_ids(
-    connection: Connection, build_id: int, storage: str, sizes: dict[int, int]
-) -> dict[int, int]:
-    """Give each ply a run of ids that no other build owns, and return where each run starts."""
+def first_free_position(connection: Connection) -> int:
+    """The lowest position id above all that are stored or reserved."""
     table = schema.layers
     owned = select(func.max(table.c.first_id + table.c.size)).join(variants)
-    first = connection.scalar(owned.where(variants.c.storage == storage)) or 1
-    if storage == "packed":
-        # Chunk rows do not name their variant, so no id may ever come back in another build.
-        first = build_id << 32
-    starts = {}
-    for ply in sorted(sizes, reverse=True):
-        row = {"variant_id": build_id, "ply": ply, "first_id": first, "size": sizes[ply]}
-        connection.execute(insert(table), row)
-        starts[ply], first = first, first + sizes[ply]
-    return starts
+    return connection.scalar(owned.where(variants.c.storage == "rows")) or 1
+
+
+def record_layer(connection: Connection, build_id: int, ply: int, ids: range) -> None:
+    row = {"variant_id": build_id, "ply": ply, "first_id": ids.start, "size": len(ids)}
+    connection.execute(insert(schema.layers), row)
 
 
 def write_tallies(connection: Connection, build_id: int, tallies: Iterable[Tally]) -> None:
@@ -81,9 +77,9 @@ def retire(connection: Connection, names: list[str]) -> None:
 
 def sweep(connection: Connection) -> None:
     """Delete dropped and dead builds in short steps. Call it only while holding the writer lock."""
-    dead = select(variants.c.id, variants.c.storage).where(variants.c.state != BUILT, ~_RESUMABLE)
-    for build_id, storage in connection.execute(dead).all():
-        _delete_build(connection, build_id, storage)
+    dead = select(variants.c.id).where(variants.c.state != BUILT, ~_RESUMABLE)
+    for build_id in connection.scalars(dead).all():
+        discard(connection, build_id)
     connection.commit()
 
 
@@ -96,16 +92,27 @@ def shrink(connection: Connection) -> None:
         driver.executescript(f"PRAGMA incremental_vacuum({_PAGES_PER_VACUUM})")
 
 
-def _delete_build(connection: Connection, build_id: int, storage: str) -> None:
+def discard(connection: Connection, build_id: int) -> None:
+    """Delete everything that a build wrote."""
+    this = variants.c.id == build_id
+    connection.execute(update(variants).where(this).values(state=DROPPED))
+    delete_chunks(connection, chunk_ids(build_id))
     keys = [schema.edges.c.parent_id, schema.values.c.position_id, schema.positions.c.id]
-    table, step = schema.layers, _IDS_PER_DELETE[storage]
-    runs = select(table.c.first_id, table.c.size).where(table.c.variant_id == build_id)
-    for first, size in connection.execute(runs).all():
-        for start in range(first, first + size, step):
-            last = min(start + step, first + size) - 1
-            for key in keys if storage == "rows" else [schema.chunks.c.id]:
+    runs = select(schema.layers.c.first_id, schema.layers.c.size).join(variants)
+    for first, size in connection.execute(runs.where(this, variants.c.storage == "rows")).all():
+        for start in range(first, first + size, _POSITIONS_PER_DELETE):
+            last = min(start + _POSITIONS_PER_DELETE, first + size) - 1
+            for key in keys:
                 connection.execute(delete(key.table).where(key.between(start, last)))
             connection.commit()
     for small in (schema.tallies, schema.games, schema.layers):
         connection.execute(delete(small).where(small.c.variant_id == build_id))
-    connection.execute(delete(variants).where(variants.c.id == build_id))
+    connection.execute(delete(variants).where(this))
+
+
+def delete_chunks(connection: Connection, ids: range) -> None:
+    key = schema.chunks.c.id
+    some = select(key).where(key >= ids.start, key < ids.stop).limit(_CHUNKS_PER_DELETE)
+    while connection.execute(delete(schema.chunks).where(key.in_(some))).rowcount:
+        connection.commit()
+    connection.commit()

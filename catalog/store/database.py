@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy import Connection, Engine, Executable, NullPool, Row, create_engine, event
+from sqlalchemy import Connection, Engine, Executable, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from catalog.errors import InputError, StorageError
@@ -82,13 +82,14 @@ class Database:
             f"{self.path} is damaged: {what}.\nRestore it from a copy, or build it again."
         )
 
-    def rows(self, query: str | Executable, arguments: Sequence[Any] = ()) -> Sequence[Row[Any]]:
-        """All rows of one query. Text skips SQLAlchemy's compiler, for the paths of a lookup."""
+    def rows(self, query: str | Executable, arguments: Sequence[Any] = ()) -> Sequence[Any]:
+        """All rows of one query. Text goes straight to the driver, for the paths of a lookup."""
         with self._reading, self.failures_named():
             if not self._reader or self._reader[0] != os.getpid():
                 self._reader = os.getpid(), open_engine(self.path).connect()
             if isinstance(query, str):
-                return self._reader[1].exec_driver_sql(query, tuple(arguments)).all()
+                found: list[Any] = self._reader[1].connection.execute(query, arguments).fetchall()
+                return found
             return self._reader[1].execute(query).all()
 
     def exists(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import select
 
 from catalog.notation.printing import bitboards_in, print_boards
+from catalog.rules.game import Game
 from catalog.rules.positions import Array, Positions, spans
 from catalog.rules.variant import Rules
 from catalog.solve.census import GameTally
@@ -23,6 +24,12 @@ _CLASSES_PER_BATCH = 20_000
 # Reading a whole ply costs about as much as finding one in this many of its rows by index.
 _INDEX_COST = 8
 _SMALL_PROBE = 100
+
+
+def move_codes(game: Game) -> Array:
+    """Each action as the edges table writes it."""
+    codes: Array = 128 * (game.source + 1) + 2 * (game.cell + 1) + game.token
+    return codes
 
 
 class RowVariant(SolvedVariant):

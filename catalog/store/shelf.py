@@ -8,7 +8,15 @@ from shlex import quote
 
 from sqlalchemy import Connection, select
 
-from catalog.errors import InputError, LimitError, NotBuiltError, StorageError, one_of, quoted
+from catalog.errors import (
+    InputError,
+    LimitError,
+    NotBuiltError,
+    StorageError,
+    one_of,
+    quoted,
+    require_extra,
+)
 from catalog.progress import Progress, silent
 from catalog.rules.game import game_of
 from catalog.rules.spec import RulesFile, parse_spec, rules_from_json
@@ -115,6 +123,8 @@ class Shelf:
         plans = {r: plan_build(game_of(r), storage) for r in dict.fromkeys(variants) if wanted(r)}
         for rules, plan in plans.items():
             check_room(rules, plan, self.database.path, self._reusable_disk())
+            if plan.storage == "packed":
+                require_extra("big", f"Building {rules.name}", "numba")
         if not plans:
             return
         total, done = sum(plan.seconds for plan in plans.values()), 0.0

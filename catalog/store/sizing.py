@@ -4,18 +4,28 @@ import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from math import comb
 from pathlib import Path
+
+import numpy as np
 
 from catalog.errors import InputError, LimitError
 from catalog.progress import say_bytes, say_seconds
 from catalog.rules.game import Game
+from catalog.rules.reach import Fault, faults
 from catalog.rules.variant import Rules
-from catalog.solve.estimate import Estimate, estimate_size
+from catalog.solve.estimate import Estimate, estimate_size, random_layouts
+from catalog.solve.packed_index import KEPT, plain_values
 
 STORAGES = ("rows", "packed")
 MAX_ROW_POSITIONS = 6_500_000
 MAX_ROW_EDGES = 150_000_000
 MAX_PACKED_CELLS = 27
+
+_SAMPLE = 1000
+_CLASSIFY_SECONDS, _KEEP_SECONDS, _MOVE_SECONDS = 1e-9, 1e-8, 1.5e-9
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ def plan_build(game: Game, storage: str | None = None) -> Plan:
     if storage != "packed" and fits_rows:
         return rows
     if storage != "rows" and not obstacle:
-        return _plan_packed(game, size)
+        return _plan_packed(game, size.positions)
     if storage == "packed":
         raise InputError(
             f"The packed store cannot hold {rules.name}: it {obstacle}.\nUse --storage rows."
@@ -115,5 +125,36 @@ def _plan_rows(game: Game, size: Estimate) -> Plan:
     )
 
 
-def _plan_packed(game: Game, size: Estimate) -> Plan:
-    raise NotImplementedError
+def packed_efforts(game: Game) -> list[float]:
+    """The seconds of one core that each ply of a packed build takes."""
+    return [
+        1e-3
+        + boards * _CLASSIFY_SECONDS
+        + kept * _KEEP_SECONDS
+        + kept * (game.cells - ply) * _MOVE_SECONDS
+        for ply, (boards, kept) in enumerate(_packed_sizes(game))
+    ]
+
+
+@cache
+def _packed_sizes(game: Game) -> list[tuple[float, float]]:
+    """For each ply, the boards in the index and, from a sample, how many of them are kept."""
+    random, sizes = np.random.default_rng(0), []
+    for ply in range(game.cells + 1):
+        sample = random_layouts(game, ply, _SAMPLE, random)
+        kept = (faults(game, sample) == Fault.NONE) & (plain_values(game, sample) == KEPT)
+        boards = comb(game.cells, ply) * comb(ply, ply // 2) / game.symmetry.order
+        sizes.append((boards, boards * float(kept.mean())))
+    return sizes
+
+
+def _plan_packed(game: Game, positions: float) -> Plan:
+    sizes = _packed_sizes(game)
+    in_memory = [boards / 4 + kept for boards, kept in sizes]
+    return Plan(
+        "packed",
+        positions,
+        seconds=3 + sum(packed_efforts(game)) / cores(),
+        memory=5e8 + max(map(sum, pairwise(in_memory))),
+        disk=1e6 + 0.25 * sum(kept for _, kept in sizes),
+    )

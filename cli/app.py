@@ -1,0 +1,68 @@
+"""The commands, and the one place where errors become exit codes."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from catalog import CatalogError
+
+from . import catalogue, counts, lookup
+from .options import TAKES_A_BOARD
+from .output import remark
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+app.command(context_settings=TAKES_A_BOARD)(lookup.lookup)
+for command in (
+    counts.count,
+    counts.games,
+    counts.sql,
+    catalogue.build,
+    catalogue.variants,
+    catalogue.drop,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _ttt(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Every position of the tic-tac-toe family, solved. Try: ttt lookup X../.O./..."""
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("tictactoe-catalog"))
+        raise typer.Exit
+    if not context.invoked_subcommand:
+        print(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit code."""
+    command = typer.main.get_command(app)
+    try:
+        try:
+            with command.make_context("ttt", arguments) as context:
+                command.invoke(context)
+        finally:
+            sys.stdout.flush()
+    except typer.Exit as stop:
+        return stop.exit_code
+    except CatalogError as error:
+        remark(f"Error: {error}")
+        return error.exit_code
+    except typer.TyperException as error:
+        message = " ".join(error.format_message().split())[:300]
+        remark(f"Error: {message}\nSee the options with --help.")
+        return 2
+    except OSError as error:
+        # Python flushes stdout once more on its way out, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            remark(f"Error: Cannot write the output: {error.strerror}.")
+            return 5
+    return 0
