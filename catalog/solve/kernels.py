@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core.cgutils import get_or_insert_function
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -27,18 +29,38 @@ KEPT, ENDED, WINS, FORKED, FORCED, VOID, THEIRS, MINE, SPARE = range(9)
 THREATS = 9
 
 
-def kernel(function: Function) -> Function:
+def _compiled(function: Function, **options: bool) -> Function:
     try:
-        return cast(Function, njit(nogil=True, cache=True, error_model="numpy")(function))
+        compiler = njit(nogil=True, cache=True, error_model="numpy", **options)
+        return cast(Function, compiler(function))
     except RuntimeError:  # There is no writable folder for the cache.
-        return cast(Function, njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, njit(nogil=True, error_model="numpy", **options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile without reference counts, whose atomic updates cost more than a short loop."""
+    return _compiled(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    return _compiled(function)
 
 
 def _popcount(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-popcount = intrinsic(_popcount)
+def _prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), *map(number, (0, 2, 1))])
+
+    return types.void(address), emit
+
+
+popcount, prefetch = intrinsic(_popcount), intrinsic(_prefetch)
 
 
 @kernel
@@ -50,7 +72,7 @@ def image(images: Array, g: int, cells: int) -> int:
     return moved
 
 
-@kernel
+@allocating_kernel
 def list_blocks(images: Array, cells: int, count: int) -> Array:
     """The blocks among `count` sets of equally many cells, in numeric order from `cells`."""
     blocks, found = np.empty(count, np.int64), 0
@@ -176,10 +198,88 @@ def fill_table(table: Array, flips: Array, start: Any) -> None:
 
 
 @kernel
+def find_children(block: int, full: int, images: Array, below: Any, children: Array) -> None:
+    """For each empty cell: the block that filling it leads to, and the symmetry that gets there."""
+    directory, starts = below[:2]
+    empty = full & ~block
+    while empty:
+        cell = trailing_zeros(empty)
+        empty &= empty - 1
+        best = (block | 1 << cell) << 16
+        for g in range(1, len(images)):
+            best = min(best, image(images, g, block | 1 << cell) << 16 | g)
+        number = np.int64(place_of(directory, u64(best >> 16))[0])
+        children[cell, 0], children[cell, 1], children[cell, 2] = number, best >> 16, best & 0xFFFF
+        prefetch(starts.ctypes.data + u64(8 * number))
+
+
+@kernel
+def rank_children(
+    queue: Array, low: Array, high: Array, marks: int, below: Any, ahead: Any, ranks: Array
+) -> None:
+    """Each queued board's rank in the child block, which is fetched into cache meanwhile."""
+    high_rank, low_rank = below[4:]
+    half, child_half = u64((marks + 1) // 2), u64((marks + 2) // 2)
+    low_bits, child_low_bits = (ONE << half) - ONE, (ONE << child_half) - ONE
+    index, index_bytes, values, value_bytes = ahead
+    for run in range(0, len(queue), 4):
+        offset = u64(16 * run)
+        prefetch(index + min(offset, index_bytes))
+        prefetch(values + min(offset, value_bytes))
+        for at in range(u64(run), u64(run + 4)):
+            pattern = queue[min(at, u64(len(queue) - 1))] & u64(0xFFFFFFFF)
+            after = u64(low[pattern & low_bits] ^ high[pattern >> half])
+            ranks[at] = high_rank[after >> child_half] + low_rank[after & child_low_bits]
+
+
+@kernel
+def read_children(ranks: Array, index: Array, values: Array, not_kept: int) -> None:
+    """Replace each rank by the value there. Short loops let many reads wait on memory at once."""
+    for at in range(len(ranks)):
+        place, is_kept = place_of(index, u64(ranks[at]))
+        ranks[at] = place << ONE | u64(is_kept)
+    for at in range(len(ranks)):
+        place = u64(ranks[at])
+        ranks[at] = not_kept ^ (not_kept ^ values[place >> ONE]) & -np.int64(place & ONE)
+
+
+@kernel
+def take_best(queue: Array, found: Array, quiet: int, fastest: int, values: Array) -> int:
+    """Keep each board's smallest child. A board leaves the queue once it has the `fastest` win."""
+    for at in range(quiet, len(queue)):
+        values[queue[u64(at)] >> u64(32)] = found[u64(at)]
+    left = 0
+    for at in range(quiet):
+        entry, value = queue[at], np.int64(found[at])
+        # A minimum without a branch: which is smaller cannot be predicted.
+        excess = np.int64(values[entry >> u64(32)]) - value
+        values[entry >> u64(32)] = value + (excess & excess >> 63)
+        queue[u64(left)] = entry
+        left += value != fastest
+    return left
+
+
+@kernel
+def enqueue(
+    which: Array, mask: Array, flip: Any, patterns: Array, index: Array, queue: Array, count: int
+) -> int:
+    """Add the boards in `which` and in `mask` ^ `flip`: place << 32 | pattern each."""
+    for w in range(len(which)):
+        rest = which[w] & (mask[w] ^ flip)
+        if rest:
+            before = index[2 * w] >> u64(32)
+            while rest:
+                place = before + popcount(which[w] & (rest ^ rest - ONE) >> ONE)
+                queue[u64(count)] = place << u64(32) | patterns[u64(64 * w) + trailing_zeros(rest)]
+                rest &= rest - ONE
+                count += 1
+    return count
+
+
+@kernel
 def search(
     block: int,
     full: int,
-    images: Array,
     permutations: Array,
     patterns: Array,
     work: Array,
@@ -190,68 +290,45 @@ def search(
     scratch: Any,
 ) -> None:
     """The values of a block's kept boards. Every child is kept, or has the value `not_kept`."""
-    blocks, starts, indexes, child_values, high_rank, low_rank = below
-    quiet, places, best, low, high, flips = scratch
-    kept, forced = work[KEPT], work[FORCED]
+    starts, indexes, child_values = below[1:4]
+    queue, low, high, flips, children, found = scratch
     marks = popcount(block)
-    half, child_half = u64((marks + 1) // 2), u64((marks + 2) // 2)
-    low_bits, child_low_bits = (ONE << half) - ONE, (ONE << child_half) - ONE
-
-    count = 0
-    for w in range(len(kept)):
-        rest = kept[w] & ~forced[w]
-        while rest:
-            rank = u64(64 * w) + trailing_zeros(rest)
-            rest &= rest - ONE
-            quiet[count], places[count] = patterns[rank], place_of(index, rank)[0]
-            count += 1
-    best[:count] = 255
+    half = (marks + 1) // 2
+    fastest = 2 if not_kept == 2 else 1
+    values[:] = DRAWN if block == full else 255
+    quiet = enqueue(work[KEPT], work[FORCED], ALL, patterns, index, queue, 0)
 
     empty = full & ~block
     while empty:
         cell = trailing_zeros(empty)
         empty &= empty - 1
         # The boards that must block here queue up behind the quiet ones, which try every cell.
-        total, threat = count, work[THREATS + cell]
-        for w in range(len(kept)):
-            rest = kept[w] & threat[w]
-            while rest:
-                rank = u64(64 * w) + trailing_zeros(rest)
-                rest &= rest - ONE
-                quiet[total], places[total] = patterns[rank], place_of(index, rank)[0]
-                best[total] = 255
-                total += 1
+        total = enqueue(work[KEPT], work[THREATS + cell], u64(0), patterns, index, queue, quiet)
         if not total:
             continue
-
-        child, turn = block | 1 << cell, 0
-        for g in range(1, len(images)):
-            moved = image(images, g, block | 1 << cell)
-            if moved < child:
-                child, turn = moved, g
-        number = np.searchsorted(blocks, child)
+        number, child, turn = children[cell, 0], children[cell, 1], children[cell, 2]
         child_index, child_start = indexes[number], child_values[starts[number] :]
 
         # In the child, the last mover holds every cell but those of the parent's pattern.
-        rest_cells = block
+        rest = block
         for bit in range(marks):
-            goes_to = permutations[turn, trailing_zeros(rest_cells)]
-            flips[bit] = 1 << popcount(child & (1 << goes_to) - 1)
-            rest_cells &= rest_cells - 1
+            flips[bit] = 1 << popcount(child & (1 << permutations[turn, trailing_zeros(rest)]) - 1)
+            rest &= rest - 1
         fill_table(low, flips[:half], (2 << marks) - 1)
         fill_table(high, flips[half:marks], 0)
 
-        for at in range(u64(total)):
-            pattern = u64(quiet[at])
-            after = u64(low[pattern & low_bits] ^ high[pattern >> half])
-            rank = u64(high_rank[after >> child_half]) + u64(low_rank[after & child_low_bits])
-            place, is_kept = place_of(child_index, rank)
-            value = child_start[place]
-            best[at] = min(best[at], value if is_kept else np.uint8(not_kept))
-        for at in range(count, total):
-            values[places[at]] = one_ply_earlier(best[at])
-    for at in range(count):
-        values[places[at]] = one_ply_earlier(best[at]) if block != full else DRAWN
+        ahead = (
+            child_index.ctypes.data,
+            u64(8 * len(child_index)),
+            child_start.ctypes.data,
+            u64(starts[number + 1] - starts[number]),
+        )
+        rank_children(queue[:total], low, high, marks, below, ahead, found)
+        read_children(found[:total], child_index, child_start, not_kept)
+        quiet = take_best(queue[:total], found, quiet, fastest, values)
+    if block != full:
+        for at in range(len(values)):
+            values[at] = one_ply_earlier(values[at])
 
 
 @kernel
@@ -259,7 +336,7 @@ def one_ply_earlier(value: int) -> Any:
     return WON - np.int64(value) + (value > DRAWN) - (value < DRAWN)
 
 
-@kernel
+@allocating_kernel
 def tally_fixed(
     block: int,
     permutation: Array,
@@ -299,7 +376,7 @@ def tally_fixed(
         pattern ^= cycles[trailing_zeros(step)]
 
 
-@kernel
+@allocating_kernel
 def solve_blocks(
     blocks: Array, rules: Any, layer: Any, below: Any, solving: bool
 ) -> tuple[Array, Array, Array, Array]:
@@ -320,12 +397,12 @@ def solve_blocks(
     spread = np.zeros((WON + 1, 4), np.int64)
     work = np.empty((THREATS + popcount(full), words), np.uint64)
     scratch = (
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint8),
+        np.empty(size + 1, np.uint64),
         np.empty(len(low_rank), np.uint32),
         np.empty(len(low_rank), np.uint32),
         np.empty(32, np.uint32),
+        np.empty((32, 3), np.int64),
+        np.empty(size + 4, np.uint32),
     )
     used = 0
     for number, block in enumerate(blocks):
@@ -336,8 +413,9 @@ def solve_blocks(
         if not solving:
             continue
         if len(own):
+            find_children(block, full, images, below, scratch[4])
             search(
-                block, full, images, permutations, patterns, work, index[number], below,
+                block, full, permutations, patterns, work, index[number], below,
                 not_kept, own, scratch,
             )  # fmt: skip
 

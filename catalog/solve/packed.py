@@ -41,8 +41,13 @@ class Layer:
     """A ply's kept values in memory, filled unit by unit, for the ply above it to read."""
 
     def __init__(self, blocks: Array, patterns: Ranking) -> None:
-        self.blocks = blocks
-        self.starts = np.zeros(len(blocks), np.int64)
+        # An index of the blocks themselves gives a block's number without a search.
+        words = np.zeros(blocks.max(initial=0) // 32 + 1, np.uint64)
+        np.bitwise_or.at(words, blocks >> 5, (1 << (blocks & 31)).astype(np.uint64))
+        self.directory = words | np.cumsum(np.bitwise_count(words)) - np.bitwise_count(
+            words
+        ) << np.uint64(32)
+        self.starts = np.zeros(len(blocks) + 1, np.int64)
         # Only the pages that get written ever take up memory.
         self.index = np.zeros((len(blocks), 2 * -(-patterns.size // 64)), np.uint64)
         self.values = np.empty(len(blocks) * patterns.size + 1, np.uint8)
@@ -50,9 +55,9 @@ class Layer:
         self.size = 0
 
     def add(self, unit: Unit) -> None:
+        self.starts[1:][unit.span] = self.size + np.cumsum(unit.counts)
         if len(unit.values):
             self.index[unit.span] = unit.index
-            self.starts[unit.span] = self.size + np.cumsum(unit.counts) - unit.counts
             self.values[self.size : self.size + len(unit.values)] = unit.values
             self.size += len(unit.values)
 
@@ -101,7 +106,7 @@ class PlySolver:
         """
         below = below or self._nothing
         layer = (self._listed, self._planes, *self._nothing.ranks)
-        children = (below.blocks, below.starts, below.index, below.values, *below.ranks)
+        children = (below.directory, below.starts, below.index, below.values, *below.ranks)
         solved = kernels.solve_blocks(self.blocks[span], self._rules, layer, children, solving)
         return Unit(span, *solved)
 

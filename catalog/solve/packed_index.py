@@ -197,11 +197,22 @@ def ended_code(game: Game) -> int:
     return 0 if game.rules.goal == "line" else WON
 
 
+def plies_of(codes: Array) -> Array:
+    """The distance in each byte, 0 for a draw."""
+    plies: Array = np.minimum(codes, WON - codes) & DRAWN - 1
+    return plies
+
+
+def codes_by_plies(game: Game) -> Array:
+    """The inverse of `plies_of`, as a table. The last move wins, unless lines lose."""
+    plies = np.arange(DRAWN)
+    codes = np.where(plies % 2 == (game.rules.goal == "line"), WON - plies, plies)
+    return np.where(plies == 0, DRAWN, codes).astype(np.uint8)
+
+
 def decode_values(game: Game, codes: Array, turn: Array, ply: Array) -> Values:
     codes = codes.astype(np.int16)
     drawn = codes == DRAWN
     winner = np.where(drawn, DRAW, turn ^ (codes < DRAWN))
-    plies = np.where(
-        drawn, np.where(ply == game.cells, 0, NO_PLIES), np.minimum(codes, WON - codes)
-    )
+    plies = np.where(drawn, np.where(ply == game.cells, 0, NO_PLIES), plies_of(codes))
     return Values(winner.astype(np.int8), plies.astype(np.int16))

@@ -11,7 +11,14 @@ from catalog.rules.positions import Array, Positions, spans
 from catalog.rules.reach import Fault, faults
 from catalog.rules.variant import Rules
 from catalog.solve.census import GameTally
-from catalog.solve.packed_index import KEPT, PlyIndex, Ranking, decode_values, plain_values
+from catalog.solve.packed_index import (
+    KEPT,
+    PlyIndex,
+    Ranking,
+    codes_by_plies,
+    decode_values,
+    plain_values,
+)
 from catalog.solve.values import Values
 from catalog.store import chunks
 from catalog.store.database import Database
@@ -27,6 +34,7 @@ class PackedVariant(SolvedVariant):
     def __init__(self, database: Database, build_id: int, rules: Rules) -> None:
         super().__init__(database, build_id, rules)
         self.index = cache(partial(PlyIndex, self.game))
+        self.codes = codes_by_plies(self.game)
         self.directory = cache(self._directory)
         self._cached_chunk = lru_cache(_CHUNKS_CACHED)(self.chunk)
 
@@ -93,7 +101,7 @@ class PackedVariant(SolvedVariant):
         number = np.searchsorted(self.directory(ply)[1], keys, side="right") - 1
         if number[0] < 0:
             raise self.lost(f"a segment of ply {ply} is missing")
-        codes = np.empty(len(keys), np.uint8)
+        plies = np.empty(len(keys), np.uint8)
         cuts = [*np.flatnonzero(np.diff(number, prepend=-1)).tolist(), len(keys)]
         for first, last in pairwise(cuts):
             chunk = self._cached_chunk(ids[number[first]])
@@ -103,5 +111,6 @@ class PackedVariant(SolvedVariant):
                 (chunk.keys[segment] != keys[first:last]) | (at >= chunk.starts[segment + 1])
             ).any():
                 raise self.lost(f"a segment of ply {ply} is missing")
-            codes[order[first:last]] = chunk.values[at]
+            plies[order[first:last]] = chunk.plies(at)
+        codes: Array = self.codes[plies]
         return codes

@@ -11,7 +11,7 @@ from catalog.errors import StorageError
 from catalog.progress import Progress
 from catalog.rules.game import Game
 from catalog.solve.packed import Layer, PlySolver, Unit
-from catalog.solve.packed_index import WON
+from catalog.solve.packed_index import WON, plies_of
 from catalog.store import builds, chunks, schema
 from catalog.store.database import Database
 from catalog.store.packed import PackedVariant
@@ -45,7 +45,7 @@ def _write_ply(
 ) -> Layer:
     def work(span: slice) -> tuple[Unit, list[tuple[int, bytes]]]:
         unit = solver.solve(span, below)
-        return unit, [*chunks.pack_chunks(*unit.segments(solver.blocks), unit.values)]
+        return unit, [*chunks.pack_chunks(*unit.segments(solver.blocks), plies_of(unit.values))]
 
     def write(first_id: int, frames: list[bytes]) -> None:
         rows = [
@@ -107,8 +107,9 @@ def _load_ply(stored: PackedVariant, ply: int) -> Layer:
         layer.add(unit)
     filled = 0
     for chunk in map(stored.chunk, stored.data_ids(ply)):
-        layer.values[filled : filled + len(chunk.values)] = chunk.values
-        filled += len(chunk.values)
+        values = stored.codes[chunk.all_plies()]
+        layer.values[filled : filled + len(values)] = values
+        filled += len(values)
     if filled != layer.size:
         raise stored.lost(f"ply {ply} has the wrong number of values")
     return layer
