@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from catalog.progress import Progress, silent
 from catalog.store.database import Database, default_path
 from catalog.store.shelf import Shelf
 
 if TYPE_CHECKING:
-    from catalog.query.answers import Count, GameCount, Lookup, Variant
+    from catalog.destination import Output
+    from catalog.notation.records import Source
+    from catalog.query.answers import Check, Count, Export, GameCount, Lookup, Lookups, Variant
+    from catalog.query.bulk import FileLookup
     from catalog.store.solved import SolvedVariant
     from catalog.store.sql import Rows
 
@@ -73,6 +76,20 @@ class Catalog:
         """Remove variants and return their names. If one is not built, none is removed."""
         return self._shelf.drop([self._shelf.rules(s) for s in (*specs, variant) if s is not None])
 
+    def verify(
+        self,
+        variant: FilePath | None = None,
+        *,
+        sample: int | None = None,
+        progress: Progress = silent,
+    ) -> list[Check]:
+        """Check the file and one built variant, or all. Faults are reported, not raised."""
+        from catalog.query.verify import verify
+
+        shelf = self._shelf
+        variants = shelf.built() if variant is None else [shelf.rules(variant)]
+        return verify(shelf, variants or [shelf.rules("classic")], sample, progress)
+
     def lookup(
         self,
         board: object = None,
@@ -101,6 +118,44 @@ class Catalog:
         return look_up(
             solved or self._shelf.solved(rules), situation, drawn, line, parents, witness
         )
+
+    def lookup_array(
+        self,
+        boards: Any,
+        variant: FilePath | None = None,
+        *,
+        first: str | None = None,
+        turn: str | None = None,
+    ) -> Lookups:
+        """Values of many boards of one variant: a list in any notation, or an array of numbers.
+
+        An unreadable board raises InputError. An unreachable one is marked in `reachable`.
+        """
+        from catalog.query.bulk import Hints, look_up_array
+
+        rules = None if variant is None else self._shelf.rules(variant)
+        return look_up_array(self._shelf, boards, rules, Hints(first, turn))
+
+    def lookup_file(
+        self,
+        file: Source,
+        variant: FilePath | None = None,
+        *,
+        columns: str | Sequence[str | int] | None = None,
+        first: str | None = None,
+        turn: str | None = None,
+        token: str | None = None,
+        numbering: str = "one",
+    ) -> FileLookup:
+        """Stream the rows of a path or an open file, each with its answer or its `error`."""
+        from catalog.notation.tables import read_table
+        from catalog.query.bulk import FileLookup, Hints
+        from catalog.query.lookup import drawn_token
+
+        rules = None if variant is None else self._shelf.rules(variant)
+        drawn = drawn_token(rules or self._shelf.rules("classic"), token)
+        table = read_table(file, rules, columns)
+        return FileLookup(self._shelf, table, rules, Hints(first, turn, drawn, numbering))
 
     def count(
         self,
@@ -137,6 +192,49 @@ class Catalog:
         if not self._shelf.database.exists():
             self._solved("classic")
         return Rows(self._shelf.database, query, timeout)
+
+    def export(
+        self,
+        kind: str,
+        output: Output,
+        variant: FilePath | None = None,
+        *,
+        format: str | None = None,
+        terminal: bool | None = None,
+        ply: int | None = None,
+        winner: str | None = None,
+        classes: bool = False,
+        swap: bool = False,
+        split: str | Sequence[float] | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        board: object = None,
+        depth: int | None = None,
+        hub: bool = False,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> Export:
+        """Write positions, moves, games, uci or graph to a path, to "-" or to a binary file.
+
+        A path appears whole or not at all, and its extension picks the format.
+        """
+        from catalog.export.dataset import Request
+        from catalog.export.writing import Target, export
+
+        request = Request(kind, terminal, ply, winner, classes, swap, split, sample, seed)
+        target = Target(output, format, hub, force, progress)
+        return export(self._shelf, variant, request, target, board, depth)
+
+    def batches(
+        self, kind: str = "positions", variant: FilePath = "classic", **options: Any
+    ) -> Any:
+        """The rows of an export as a `pyarrow.RecordBatchReader`.
+
+        The options are those of `export` that choose rows, from `terminal` to `seed`.
+        """
+        from catalog.export.dataset import Dataset, Request
+
+        return Dataset(self._solved(variant), Request(kind, **options)).arrow()
 
     def _solved(self, variant: FilePath) -> SolvedVariant:
         return self._shelf.solved(self._shelf.rules(variant))

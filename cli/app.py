@@ -8,19 +8,21 @@ import typer
 
 from catalog import CatalogError
 
-from . import catalogue, counts, lookup
+from . import catalogue, counts, export, lookup
 from .options import TAKES_A_BOARD
 from .output import remark
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-app.command(context_settings=TAKES_A_BOARD)(lookup.lookup)
+for takes_a_board in (lookup.lookup, export.export):
+    app.command(context_settings=TAKES_A_BOARD)(takes_a_board)
 for command in (
     counts.count,
     counts.games,
     counts.sql,
     catalogue.build,
     catalogue.variants,
+    catalogue.verify,
     catalogue.drop,
 ):
     app.command()(command)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from catalog import Catalog
 from catalog.query.answers import Variant
@@ -65,6 +65,32 @@ def drop(
     with Catalog(db) as catalog:
         for name in catalog.drop(*specs or (), variant=variant):
             remark(f"Dropped {name}.")
+
+
+def verify(
+    variant: Annotated[
+        str | None, text("--variant", "-v", metavar="SPEC", help="Default: every built variant.")
+    ] = None,
+    sample: Annotated[
+        int | None, text("--sample", metavar="N", help="Check the values of only N positions.")
+    ] = None,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Check the file, the tallies, and that each value follows from its children."""
+    from .progress import shown_progress
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        checks = catalog.verify(variant, sample=sample, progress=progress)
+    if output == Format.table:
+        rows = [[c.variant, "ok" if c.ok else "FAILED", c.checked, c.complete] for c in checks]
+        print_table(["variant", "result", "positions checked", "all"], rows)
+        for check in checks:
+            for problem in check.problems:
+                say(f"{check.variant}: {problem}")
+    else:
+        print_answers(checks, output)
+    raise Exit(0 if all(check.ok for check in checks) else 1)
 
 
 def _show_variants(listed: Sequence[Variant], output: Format) -> None:

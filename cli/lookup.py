@@ -4,7 +4,7 @@ import re
 import sys
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from catalog import Catalog, InputError
 from catalog.errors import quoted
@@ -43,10 +43,35 @@ def lookup(
     line: Annotated[bool, Option("--line", help="Add the line of best play.")] = False,
     parents: Annotated[bool, Option("--parents", help="Add the positions before it.")] = False,
     witness: Annotated[bool, Option("--witness", help="Add a game that leads to it.")] = False,
+    file: Annotated[
+        str | None, text("--file", metavar="F", help="Look up every row of a file, or - for stdin.")
+    ] = None,
+    columns: Annotated[
+        str | None, text("--columns", metavar="LIST", help="The board's columns, as in 2-10.")
+    ] = None,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
     """Show the value of a position and of every move."""
+    if file is None and columns is not None:
+        raise InputError("--columns goes with --file.")
+    if file is not None:
+        if board is not None or moves is not None or line or parents or witness:
+            raise InputError("--file takes no board, --moves, --line, --parents or --witness.")
+        with Catalog(db) as catalog:
+            rows = catalog.lookup_file(
+                sys.stdin.buffer if file == "-" else file,
+                variant,
+                columns=columns,
+                first=first,
+                turn=turn,
+                token=token,
+                numbering=numbering,
+            )
+            from .file_view import show_file
+
+            show_file(rows, output)
+        raise Exit(1 if rows.errors else 0)
     with Catalog(db) as catalog:
         answer = catalog.lookup(
             given_board(board),

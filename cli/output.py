@@ -90,6 +90,8 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output: Fo
     elif output == Format.table:
         print_table(columns, rows)
     else:
+        from catalog.notation.tables import distinct_names
+
         names = distinct_names(columns)
         stream_json((dict(zip(names, row, strict=True)) for row in rows), output)
 
@@ -115,17 +117,6 @@ def _json_line(record: Mapping[str, Any]) -> str:
     except ValueError:
         # JSON has no NaN or infinity, so they go out as text.
         return _ENCODER.encode(json.loads(json.dumps(record, default=str), parse_constant=str))
-
-
-def distinct_names(columns: Sequence[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for column in columns:
-        name, repeat = column, 1
-        while name in names:
-            repeat += 1
-            name = f"{column}_{repeat}"
-        names[name] = None
-    return list(names)
 
 
 def _csv_cell(value: Any) -> Any:

@@ -56,6 +56,16 @@ def read_board(board: object, rules: Rules | None = None) -> Written:
     return replace(_choose(_text_layouts(text), rules), turn=turn, first=first)
 
 
+def plain_boards(boards: Iterable[object], rules: Rules) -> str | None:
+    """Many boards end to end, if all are flat or all are in the catalogue's own notation."""
+    texts = [board if isinstance(board, str) else "" for board in boards]
+    joined = "\n".join(texts)
+    shapes = empty_board(rules.sides or (rules.cells,)), "." * rules.cells
+    if joined.translate(_SHAPE_ONLY) in ("\n".join([shape] * len(texts)) for shape in shapes):
+        return joined.replace("\n", "")
+    return None
+
+
 def _read_plain(text: str, sides: tuple[int, ...]) -> Written | None:
     """The commonest notations, without the search among layouts: files hold millions of them."""
     marks = text.translate(

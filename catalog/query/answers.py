@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from catalog.rules.positions import Array
     from catalog.rules.variant import Rules
 
 ON_REQUEST = {"json": "unless None"}
@@ -30,6 +31,8 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return value.tolist()
     return str(value) if type(value) is Fraction else value
 
 
@@ -100,6 +103,25 @@ class Lookup(Answer):
     _rules: Rules = field(metadata=INTERNAL, repr=False, compare=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Lookups(Answer):
+    """The values of many boards, as NumPy arrays with an entry for each.
+
+    Where there is no value, text is "", `plies` is -1 and numbers are NaN. `best_cells` has a
+    column for each cell, set where a best move puts its mark.
+    """
+
+    variant: str
+    reachable: Array
+    o_began: Array
+    turn: Array
+    winner: Array
+    plies: Array
+    score: Array
+    odds: Array
+    best_cells: Array
+
+
 @dataclass(frozen=True, kw_only=True)
 class Grouped(Answer):
     """A row of a result. Only the keys that it was grouped `by` have a meaning, or reach JSON."""
@@ -150,3 +172,25 @@ class Variant(Answer):
     plies: int | None = None
     score: Fraction | None = None
     odds: Odds | None = None
+
+
+@dataclass(frozen=True)
+class Check(Answer):
+    """What `verify` found. `complete` says whether the `checked` positions were all of them."""
+
+    variant: str
+    ok: bool
+    checked: int
+    complete: bool
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Export(Answer):
+    """What was written. A graph's `rows` are its nodes; a stream has no `path`."""
+
+    variant: str
+    kind: str
+    format: str
+    rows: int
+    path: str | None

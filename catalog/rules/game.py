@@ -168,6 +168,15 @@ class Game:
             weights = (1, 0)
         return np.full((len(positions), 2), weights, np.int64)
 
+    def most_moves(self, ply: int) -> int:
+        """No position of this ply has more moves."""
+        if self.rules.pieces and ply == self.last_ply:
+            return min(self.rules.pieces * (self.cells - ply), len(self.cell) // 2 - self.cells)
+        cells = self.cells - ply
+        if self.rules.gravity and self.rules.sides:
+            cells = min(cells, self.rules.sides[1])
+        return cells * (1 if self.rules.tokens in ("own", "shared") else 2)
+
     def draw_size(self, ply: int) -> int:
         """The sum of the token weights at a ply of a game of chance."""
         if self.rules.tokens == "bag":

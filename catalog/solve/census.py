@@ -77,14 +77,14 @@ def _step(game: Game, keys: Array, paths: Array) -> tuple[Array, Array]:
     for moves, children in expand(game, keys):
         geometric = game.symmetry.canonical(children)
         arriving = paths[:, moves.parent]
-        arriving[1, _repeats(moves.parent, geometric)] = 0
+        arriving[1, repeated_moves(moves.parent, geometric)] = 0
         stored = game.stored_keys(children) if game.rules.swap_sound else geometric
         parts.append(_gather(stored, arriving))
     found, arrivals = zip(*parts, strict=True)
     return _gather(np.concatenate(found), np.concatenate(arrivals, axis=1))
 
 
-def _repeats(parent: Array, child: Array) -> Array:
+def repeated_moves(parent: Array, child: Array) -> Array:
     """The moves that lead to the same class as an earlier move of the same parent."""
     repeats = np.zeros(len(parent), bool)
     for gap in range(1, int(np.bincount(parent).max(initial=0))):

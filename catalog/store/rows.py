@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class RowVariant(SolvedVariant):
         super().__init__(database, build_id, rules)
         chance = ["score", "odds_first", "odds_second", "odds_draw"] * rules.chance
         self._columns = ["board", "turn", "winner", "plies", *chance]
-        self._loaded: dict[int, tuple[Array, Values]] = {}
+        self.layer = cache(self._read_layer)
         self._asked: Counter[int] = Counter()
 
     def probe(self, positions: Positions) -> Values:
@@ -54,16 +55,14 @@ class RowVariant(SolvedVariant):
                 for span in spans(len(at), _BOARDS_PER_QUERY):
                     values[at[span]] = self._find(keys[at[span]])
             elif ply in self.layers:
-                if ply not in self._loaded:
-                    self._loaded[ply] = self.read_layer(ply)
-                held, held_values = self._loaded[ply]
+                held, held_values = self.layer(ply)
                 index = np.searchsorted(held, keys[at]).clip(max=len(held) - 1)
                 found = held[index] == keys[at]
                 values[at[found]] = held_values[index[found]]
         return values
 
     def classes(self, ply: int) -> Iterator[Positions]:
-        keys = (self._loaded.get(ply) or self.read_layer(ply))[0]
+        keys = self.layer(ply)[0]
         if self.rules.swap_sound:
             twins = Positions.from_keys(keys, self.game.cells).swapped()
             keys = np.union1d(keys, self.game.symmetry.canonical(twins))
@@ -77,7 +76,7 @@ class RowVariant(SolvedVariant):
         self.check_current()
         return [GameTally(*map(int, row)) for row in rows] or None
 
-    def read_layer(self, ply: int) -> tuple[Array, Values]:
+    def _read_layer(self, ply: int) -> tuple[Array, Values]:
         """The stored keys of a ply, in the order of their ids, and their values."""
         ids = self.layers[ply]
         keys, values = np.empty(len(ids), np.int64), Values.missing(self.game, len(ids))

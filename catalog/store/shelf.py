@@ -85,6 +85,13 @@ class Shelf:
             self._open[rules.name] = solved
         return solved
 
+    def fresh(self, rules: Rules) -> SolvedVariant:
+        """The built variant, with nothing cached from earlier reads."""
+        self._open.pop(rules.name, None)
+        if solved := self.find(rules):
+            return solved
+        raise self._not_built(rules, f"Run: {self._command(rules)}")
+
     def solved(self, rules: Rules) -> SolvedVariant:
         """The solved variant, built on the spot if that takes only a moment."""
         if solved := self.find(rules):

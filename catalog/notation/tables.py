@@ -1,0 +1,265 @@
+"""Files of boards: one a line, CSV, TSV or JSON Lines. The first lines decide how all are read."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from catalog.errors import InputError, quoted
+from catalog.notation.boards import Written
+from catalog.notation.columns import BoardColumns, candidates, chosen_columns
+from catalog.notation.encoding import unguarded
+from catalog.notation.records import TOO_LONG, Source, lines_of, records_of, too_long
+from catalog.rules.variant import Rules
+
+_SAMPLE_LINES = 80
+_MAX_COLUMNS = 1000
+_DELIMITERS = (",", "\t", ";", "|", None)
+
+
+class TableRow(NamedTuple):
+    """The user's own cells by column, and the board in them or why there is none."""
+
+    cells: dict[str, Any]
+    board: Written | InputError
+
+
+@dataclass(frozen=True)
+class BoardTable:
+    """`titles` are the headings as written, and `columns` the same made distinct."""
+
+    titles: list[str]
+    columns: list[str]
+    notes: list[str]
+    rows: Iterator[TableRow]
+
+
+@dataclass(frozen=True)
+class _Guess:
+    """A way to read the sample. `heading` indexes its records, and is -1 if there is none."""
+
+    delimiter: str | None
+    where: BoardColumns
+    heading: int
+    boards: tuple[str | None, ...]
+    merit: tuple[bool, int, int, int]
+
+
+def distinct_names(columns: Iterable[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for column in columns:
+        name, repeat = column, 1
+        while name in names:
+            repeat += 1
+            name = f"{column}_{repeat}"
+        names[name] = None
+    return list(names)
+
+
+def read_table(
+    source: Source, rules: Rules | None, columns: str | Sequence[str | int] | None = None
+) -> BoardTable:
+    """Open a file of boards. Raises InputError if it has none, or they might be in two places."""
+    wanted = columns.split(",") if isinstance(columns, str) else [*map(str, columns or ())]
+    lines = lines_of(source)
+    head = list(islice(filter(None, lines), 1))
+    head += islice(lines, _SAMPLE_LINES)
+    if not head:
+        raise InputError("The file is empty: it holds no boards.")
+    if any(re.match(r'\s*\[?\s*\{\s*".*\}', line) for line in head[:3]):
+        return _json_table(head, lines, rules, wanted)
+    delimiters: Sequence[str | None] = _DELIMITERS
+    if declared := re.fullmatch(r'"?sep=(.)"?', head[0]):
+        head, delimiters = head[1:], [declared[1]]
+    samples = {
+        d: [*_records(head, d)] for d in delimiters if d is None or any(d in line for line in head)
+    }
+    guess = _best_guess(samples, rules, wanted)
+    sample = samples[guess.delimiter]
+    titles = sample[guess.heading] if guess.heading >= 0 else []
+    body = sample[guess.heading + 1 :]
+    width = max(len(titles), max(guess.where.at) + 1, *map(len, body))
+    if not titles and width == 1:
+        titles = ["input"]
+    titles = [*titles, *(f"column_{n + 1}" for n in range(len(titles), width))]
+    names = distinct_names(titles)
+    notes = [_where_note(guess.where, titles)] * (width > 1 or guess.heading >= 0)
+    if skipped := sum(any(map(str.strip, row)) for row in sample[: max(guess.heading, 0)]):
+        notes.append(f"{skipped} line{'s' * (skipped > 1)} above the header went unread.")
+    # A row of nothing is an empty board only where blank cells are how boards are written.
+    blanks_count = len(guess.where.at) == width > 1 and any(
+        "" in row and any(row) for row in body if len(row) == width
+    )
+    records = islice(_records(chain(head, lines), guess.delimiter), guess.heading + 1, None)
+    rows = _delimited_rows(records, names, guess.where, rules, blanks_count)
+    return BoardTable(titles, names, notes, rows)
+
+
+def _records(lines: Iterable[str], delimiter: str | None) -> Iterator[list[str]]:
+    for cells in records_of(lines, delimiter):
+        yield [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]
+
+
+def _delimited_rows(
+    records: Iterable[list[str]],
+    names: list[str],
+    where: BoardColumns,
+    rules: Rules | None,
+    blanks_count: bool,
+) -> Iterator[TableRow]:
+    for cells in records:
+        board = _read(where, cells, rules)
+        if not "".join(cells).strip() and (
+            isinstance(board, InputError) or not (blanks_count or "".join(cells))
+        ):
+            continue
+        if cells == [TOO_LONG]:
+            cells, board = [], too_long()
+        elif any(cells[len(names) :]):
+            extra = quoted(",".join(cells[len(names) :]), 1000)
+            board = InputError(f"The row has {len(cells)} columns, not {len(names)}: {extra}.")
+        cells += [""] * (len(names) - len(cells))
+        yield TableRow(dict(zip(names, cells, strict=False)), board)
+
+
+def _read(where: BoardColumns, cells: Sequence[Any], rules: Rules | None) -> Written | InputError:
+    try:
+        return where.read(cells, rules)
+    except InputError as error:
+        return error
+
+
+def _json_record(line: str) -> dict[str, Any] | InputError:
+    if line == TOO_LONG:
+        return too_long()
+    # Dropping these lets through a JSON list that has one object on each line.
+    with suppress(ValueError, RecursionError):
+        record = json.loads(line.strip().removeprefix("[").removesuffix("]").removesuffix(","))
+        if isinstance(record, dict) and not _nests_deeply(record):
+            return record
+    return InputError(f"The line is not a JSON object that can be read: {quoted(line, 200)}.")
+
+
+def _nests_deeply(value: Any, room: int = 50) -> bool:
+    inside = value.values() if isinstance(value, dict) else value
+    return not room or any(_nests_deeply(v, room - 1) for v in inside if isinstance(v, dict | list))
+
+
+def _json_table(
+    head: list[str], rest: Iterator[str], rules: Rules | None, wanted: list[str]
+) -> BoardTable:
+    records = [record for record in map(_json_record, head) if isinstance(record, dict)]
+    names = list(dict.fromkeys(key for record in records for key in record))
+    sample = [names, *([record.get(name) for name in names] for record in records)]
+    where = _best_guess({",": sample}, rules, wanted, heading=0).where
+
+    def rows() -> Iterator[TableRow]:
+        for line in chain(head, rest):
+            if line.strip() in ("", "[", "]"):
+                continue
+            record = _json_record(line)
+            if isinstance(record, InputError):
+                yield TableRow({}, record)
+            elif missing := [names[at] for at in where.at if names[at] not in record]:
+                yield TableRow(record, InputError(f"The row has no key {quoted(missing[0])}."))
+            else:
+                yield TableRow(record, _read(where, [record.get(name) for name in names], rules))
+
+    return BoardTable(names, names, [_where_note(where, names)], rows())
+
+
+def _best_guess(
+    samples: dict[str | None, list[list[Any]]],
+    rules: Rules | None,
+    wanted: list[str],
+    heading: int | None = None,
+) -> _Guess:
+    guesses, complaints = [], []
+    for delimiter, rows in samples.items():
+        if any(len(row) > _MAX_COLUMNS for row in rows):
+            continue
+        places = set() if wanted else set(candidates(rows, rules))
+        if delimiter is None and not wanted:
+            places.add(BoardColumns((0,)))
+        for row in sorted(rows[:20], key=len, reverse=True) if wanted else ():
+            try:
+                places.add(chosen_columns(wanted, [*map(str, row)], rules))
+            except InputError as error:
+                complaints.append((len(row), error))
+        ordered = sorted(places, key=lambda where: where.at)
+        guesses += [_judge(delimiter, where, rows, rules, heading) for where in ordered]
+    if not guesses and complaints:
+        raise max(complaints, key=lambda complaint: complaint[0])[1]
+    best = max(guesses, key=lambda guess: guess.merit, default=None)
+    if best is None or not (any(best.boards) or wanted):
+        raise _no_boards(samples, guesses, rules)
+    for rival in guesses:
+        alike = rival.merit == best.merit and rival.delimiter == best.delimiter
+        if alike and rival.boards != best.boards:
+            one, other = (_numbers(guess.where) for guess in (best, rival))
+            raise InputError(
+                f"The board may be in column {one} or in column {other}.\n"
+                f"Choose with --columns {one} or --columns {other}."
+            )
+    return best
+
+
+def _judge(
+    delimiter: str | None,
+    where: BoardColumns,
+    rows: list[list[Any]],
+    rules: Rules | None,
+    heading: int | None,
+) -> _Guess:
+    read = [_read(where, row, rules) if any(str(c).strip() for c in row) else None for row in rows]
+    if heading is None:
+        headings = [at for at, row in enumerate(rows) if where.is_heading(row)]
+        first = next(
+            (at for at, b in enumerate(read) if isinstance(b, Written) and at not in headings),
+            len(rows),
+        )
+        heading = max(
+            (at for at in headings if at < first),
+            key=lambda at: (where.naming(rows[at]), sum(map(bool, rows[at])), at),
+            default=-1,
+        )
+    boards = tuple(b.marks if isinstance(b, Written) else None for b in read[heading + 1 :])
+    found = [board for board in boards if board]
+    # Neighbouring columns of 0s and 1s read as boards too, but seldom as balanced ones.
+    likely = [
+        b for b in found if abs(b.count("X") - b.count("O")) <= 1 or (rules and not rules.owned)
+    ]
+    naming = where.naming(rows[heading]) if heading >= 0 and found else 0
+    merit = (bool(naming) or any(b.strip(".") for b in found), naming, len(likely), len(found))
+    return _Guess(delimiter, where, heading, boards, merit)
+
+
+def _no_boards(
+    samples: dict[str | None, list[list[Any]]], guesses: list[_Guess], rules: Rules | None
+) -> InputError:
+    if [TOO_LONG] in samples.get(None, ()):
+        return too_long()
+    reason = ""
+    for guess in sorted(guesses, key=lambda guess: guess.heading < 0):
+        for row in samples[guess.delimiter][guess.heading + 1 :][:1]:
+            reason = reason or " " + str(_read(guess.where, row, rules)).splitlines()[0]
+    return InputError(
+        f"No board was found in the first {_SAMPLE_LINES} lines.{reason}\n"
+        "Name the board's columns with --columns, or its size with -v."
+    )
+
+
+def _numbers(where: BoardColumns) -> str:
+    first, last = where.at[0] + 1, where.at[-1] + 1
+    in_a_run = len(where.at) > 1 and where.at == tuple(range(first - 1, last))
+    return f"{first}-{last}" if in_a_run else ",".join(str(at + 1) for at in where.at)
+
+
+def _where_note(where: BoardColumns, titles: Sequence[str]) -> str:
+    first, last = quoted(titles[where.at[0]]), quoted(titles[where.at[-1]])
+    if len(where.at) == 1:
+        return f"Boards were read from the column {first}."
+    return f"Boards were read from the columns {first} to {last}{', one-hot' * where.one_hot}."

@@ -1,0 +1,44 @@
+"""The answers for a file of boards."""
+
+import sys
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from catalog.query.bulk import ADDED, FileLookup
+
+from .options import Format
+from .output import print_rows, remark, stream_json
+
+
+def show_file(rows: FileLookup, output: Format) -> None:
+    if output in (Format.json, Format.jsonl):
+        stream_json(rows, output)
+    else:
+        print_rows(rows._titles, _flat_rows(rows), output)
+    sys.stdout.flush()
+    for note in rows.notes:
+        remark(f"Note: {note}")
+    remark(
+        f"{rows.rows:,} row{'s' * (rows.rows != 1)}: {rows.rows - rows.errors:,} answered, "
+        f"{rows.errors:,} bad, {rows.o_began:,} read as O having begun."
+    )
+
+
+@lru_cache(maxsize=4096)
+def _decimal(score: str | None) -> float | int | None:
+    if score is None:
+        return None
+    return float(Fraction(score)) if "/" in score else int(score)
+
+
+def _flat_rows(rows: FileLookup) -> Iterator[list[Any]]:
+    own = rows.columns[: -len(ADDED)]
+    known = set(rows.columns)
+    for row in rows:
+        *_, board, turn, winner, token, plies, score, best, notes, error = row.values()
+        if late := [key for key in list(row)[: -len(ADDED)] if key not in known]:
+            notes = [*notes, f"Left out {', '.join(late)}: use -f jsonl to keep every key."]
+        answer = board, turn, winner, token, plies, _decimal(score), " ".join(best), " ".join(notes)
+        yield [*map(row.get, own), *answer, error]
