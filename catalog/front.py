@@ -12,6 +12,9 @@ from catalog.store.database import Database, default_path
 from catalog.store.shelf import Shelf
 
 if TYPE_CHECKING:
+    from catalog.analysis.answers import Audit, Matchup, Review, Simulation, Training
+    from catalog.analysis.match import Match
+    from catalog.analysis.roster import PlayerSpec, Roster
     from catalog.destination import Output
     from catalog.notation.records import Source
     from catalog.query.answers import Check, Count, Export, GameCount, Lookup, Lookups, Variant
@@ -235,6 +238,118 @@ class Catalog:
         from catalog.export.dataset import Dataset, Request
 
         return Dataset(self._solved(variant), Request(kind, **options)).arrow()
+
+    def odds(
+        self,
+        board: object = None,
+        variant: FilePath | Sequence[FilePath] | None = None,
+        *,
+        first_player: PlayerSpec | None = None,
+        second_player: PlayerSpec | None = None,
+        ties: str = "uniform",
+        by_move: bool = False,
+        moves: object = None,
+        first: str | None = None,
+        turn: str | None = None,
+        numbering: str = "one",
+        timeout: float = 5,
+    ) -> list[Matchup]:
+        """Exact odds from a position, in one variant or several.
+
+        A player is a name, a file or a function. One that is left out is both random and optimal.
+        """
+        from catalog.analysis.odds import odds
+        from catalog.query.situation import situate
+
+        specs = [variant] if isinstance(variant, str | os.PathLike | None) else variant
+        situations = [
+            situate(self._shelf, s, board, moves, first, turn, numbering)[0] for s in specs
+        ]
+        return odds(self._shelf, situations, first_player, second_player, ties, by_move, timeout)
+
+    def review(
+        self,
+        moves: object,
+        variant: FilePath = "classic",
+        *,
+        first: str | None = None,
+        numbering: str = "one",
+    ) -> Review:
+        """Judge each move of a game, finished or not."""
+        from catalog.analysis.review import review
+        from catalog.query.situation import situate
+
+        situation, solved = situate(self._shelf, variant, None, moves, first, None, numbering)
+        return review(solved or self._solved(variant), situation)
+
+    def play(
+        self,
+        variant: FilePath = "classic",
+        *,
+        opponent: PlayerSpec = "perfect",
+        side: str = "first",
+        seed: int | None = None,
+        numbering: str = "one",
+        timeout: float = 5,
+    ) -> Match:
+        """Start a game in which the caller plays `side`."""
+        from catalog.analysis.match import Match
+
+        return Match(self._roster(variant, numbering, timeout), opponent, side, seed)
+
+    def simulate(
+        self,
+        variant: FilePath = "classic",
+        *,
+        first_player: PlayerSpec = "random",
+        second_player: PlayerSpec = "random",
+        games: int = 10_000,
+        seed: int = 0,
+        ties: str = "uniform",
+        numbering: str = "one",
+        timeout: float = 5,
+        progress: Progress = silent,
+    ) -> Simulation:
+        """Play games from the empty board. Only perfect and optimal need a built variant."""
+        from catalog.analysis.simulate import simulate
+
+        roster = self._roster(variant, numbering, timeout)
+        return simulate(roster, (first_player, second_player), games, seed, ties, progress)
+
+    def audit(
+        self,
+        player: PlayerSpec,
+        variant: FilePath = "classic",
+        *,
+        everywhere: bool = False,
+        numbering: str = "one",
+        timeout: float = 5,
+    ) -> Audit:
+        """Try a player against every opponent, on each side. Faults are reported, not raised."""
+        from catalog.analysis.audit import audit
+
+        return audit(self._roster(variant, numbering, timeout), player, everywhere)
+
+    def train(
+        self,
+        variant: FilePath = "classic",
+        *,
+        output: FilePath = "model.npz",
+        games: int = 100_000,
+        seed: int = 0,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> Training:
+        """Learn by self-play and write the model, whose path then names a player."""
+        from catalog.analysis.train import train
+
+        return train(self._shelf, self._shelf.rules(variant), output, games, seed, force, progress)
+
+    def _roster(self, variant: FilePath, numbering: str, timeout: float) -> Roster:
+        from catalog.analysis.roster import Roster
+        from catalog.rules.game import game_of
+
+        return Roster(self._shelf, game_of(self._shelf.rules(variant)), numbering, timeout)
 
     def _solved(self, variant: FilePath) -> SolvedVariant:
         return self._shelf.solved(self._shelf.rules(variant))

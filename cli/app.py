@@ -8,18 +8,23 @@ import typer
 
 from catalog import CatalogError
 
-from . import catalogue, counts, export, lookup
+from . import catalogue, counts, export, lookup, play, players
 from .options import TAKES_A_BOARD
 from .output import remark
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for takes_a_board in (lookup.lookup, export.export):
+for takes_a_board in (lookup.lookup, export.export, players.odds):
     app.command(context_settings=TAKES_A_BOARD)(takes_a_board)
 for command in (
     counts.count,
     counts.games,
     counts.sql,
+    players.review,
+    play.play,
+    players.simulate,
+    players.audit,
+    players.train,
     catalogue.build,
     catalogue.variants,
     catalogue.verify,

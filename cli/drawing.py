@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from catalog.notation.printing import cell_numbers
-from catalog.query.answers import Odds
+from catalog.query.answers import Odds, Tokens
 from catalog.rules.variant import Rules
 
 from .output import console, say
@@ -91,21 +91,28 @@ def _list(title: str, items: list[str]) -> None:
     say(marked(f"{title}: {'  '.join(items[:_LINES_LISTED])}{more}"))
 
 
-def odds_bar(odds: Odds, width: int = 20) -> Text:
-    """First's wins, draws, then second's wins, told apart by shade as well as colour."""
-    solid, light, medium = "█░▓" if console().encoding.startswith("utf") else "#.="
+def bar(length: int, shade: int = 0) -> Text:
+    """A bar in the shade of first's wins (0), draws (1) or second's wins (2)."""
+    shades = "█░▒" if console().encoding.startswith("utf") else "#.="
+    return Text(shades[shade] * length, ("blue", "dim", "dark_orange")[shade])
+
+
+def odds_bar(odds: Odds, width: int) -> Text:
     first, not_second = round(odds.first * width), round((odds.first + odds.draw) * width)
-    return Text.assemble(
-        (solid * first, "blue"),
-        (light * (not_second - first), "dim"),
-        (medium * (width - not_second), "dark_orange"),
-    )
+    return Text.assemble(bar(first), bar(not_second - first, 1), bar(width - not_second, 2))
 
 
-def odds_cells(odds: Odds) -> list[Text]:
+def percent(share: float) -> Text:
+    return Text(f"{share:.2%}", justify="right")
+
+
+def odds_cells(odds: Odds, width: int = 20) -> list[Text]:
     """The cells under ODDS_COLUMNS."""
-    shares = (odds.first, odds.draw, odds.second)
-    return [*(Text(f"{share:.2%}", justify="right") for share in shares), odds_bar(odds)]
+    return [*map(percent, (odds.first, odds.draw, odds.second)), odds_bar(odds, width)]
+
+
+def player_name(tokens: Tokens | None, side: str) -> str:
+    return getattr(tokens, side) if tokens else side.capitalize()
 
 
 ODDS_COLUMNS = ("first", "draw", "second", "")

@@ -1,6 +1,5 @@
 """The answers for a file of boards."""
 
-import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -9,7 +8,7 @@ from typing import Any
 from catalog.query.bulk import ADDED, FileLookup
 
 from .options import Format
-from .output import print_rows, remark, stream_json
+from .output import print_notes, print_rows, remark, stream_json
 
 
 def show_file(rows: FileLookup, output: Format) -> None:
@@ -17,9 +16,7 @@ def show_file(rows: FileLookup, output: Format) -> None:
         stream_json(rows, output)
     else:
         print_rows(rows._titles, _flat_rows(rows), output)
-    sys.stdout.flush()
-    for note in rows.notes:
-        remark(f"Note: {note}")
+    print_notes(rows.notes)
     remark(
         f"{rows.rows:,} row{'s' * (rows.rows != 1)}: {rows.rows - rows.errors:,} answered, "
         f"{rows.errors:,} bad, {rows.o_began:,} read as O having begun."

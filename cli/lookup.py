@@ -14,7 +14,7 @@ from catalog.query.answers import Lookup
 
 from . import options
 from .options import Format, text
-from .output import print_json, print_records, remark
+from .output import print_json, print_notes, print_records
 
 Board = Annotated[
     str | None,
@@ -94,9 +94,7 @@ def lookup(
         from .lookup_view import show_lookup
 
         show_lookup(answer, numbering)
-    sys.stdout.flush()
-    for note in answer.notes:
-        remark(f"Note: {note}")
+    print_notes(answer.notes)
 
 
 def _move_rows(answer: Lookup) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from .drawing import (
     odds_bar,
     odds_cells,
     one_of_text,
+    player_name,
     plies_text,
     score_text,
 )
@@ -29,6 +30,8 @@ def show_lookup(answer: Lookup, numbering: str) -> None:
         odds = answer.odds
         shares = f"  first {odds.first:.2%}, draw {odds.draw:.2%}, second {odds.second:.2%}"
         say(odds_bar(odds, 30) + shares)
+        view = "" if answer.turn == "first" else " The cells show second's own score."
+        say(f"Score {score_text(answer.score)}: first's wins less second's.{view}")
     if answer.moves:
         say()
         _show_moves(answer)
@@ -41,21 +44,19 @@ def show_lookup(answer: Lookup, numbering: str) -> None:
         _show_parents(answer.parents)
 
 
-def player(answer: Lookup, side: str) -> str:
-    return getattr(answer.tokens, side) if answer.tokens else side.capitalize()
-
-
 def verdict(answer: Lookup) -> str:
     if answer.terminal:
         drawn = answer.winner in (None, "draw")
-        return (
-            f"Game over: {'a draw' if drawn else player(answer, str(answer.winner)) + ' has won'}."
-        )
-    mover, best = player(answer, answer.turn), [move for move in answer.moves if move.best]
+        winner = None if drawn else player_name(answer.tokens, str(answer.winner))
+        return f"Game over: {winner} has won." if winner else "Game over: a draw."
+    mover, best = (
+        player_name(answer.tokens, answer.turn),
+        [move for move in answer.moves if move.best],
+    )
     if answer._rules.chance:
         tokens = sorted({move.token for move in best}, reverse=True)
         advice = (f"with {t} play {_places([m for m in best if m.token == t])}" for t in tokens)
-        return f"{mover} to move, score {score_text(answer.score)}: {'; '.join(advice)}."
+        return f"{mover} to move: {'; '.join(advice)}."
     choice = _places(best, tokens=answer._rules.tokens == "free")
     if answer.winner == "draw":
         anything = len(best) == len(answer.moves) > 1

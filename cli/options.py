@@ -47,6 +47,9 @@ Winner = Annotated[
     str | None, text("--winner", metavar="first|second|draw", help="Only those with this value.")
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
+Timeout = Annotated[
+    float, Option("--timeout", metavar="SECONDS", help="How long your function may take to move.")
+]
 
 # A board may begin with a dash, so these commands take unknown options as the board.
 TAKES_A_BOARD = {"ignore_unknown_options": True}

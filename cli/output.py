@@ -20,6 +20,8 @@ from catalog.query.answers import Answer
 from .options import Format
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NULLABLE_PARTS = {"odds": ("first", "second", "draw"), "draw_range": ("low", "high")}
+_FRACTIONS = ("score", "luck", "skill")
 _ROWS_THAT_SET_WIDTHS = 200
 
 
@@ -42,6 +44,14 @@ def remark(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
+def print_notes(notes: Iterable[str], output: Format = Format.table) -> None:
+    """Notes go to stderr, after the result. JSON carries its own."""
+    if output in (Format.table, Format.csv):
+        sys.stdout.flush()
+        for note in notes:
+            remark(f"Note: {note}")
+
+
 def say(text: str | Text = "", style: str = "") -> None:
     console().print(Text(printable(text), style) if isinstance(text, str) else text)
 
@@ -58,14 +68,14 @@ def flattened(data: Mapping[str, Any]) -> dict[str, Any]:
     """An answer's JSON as one CSV row. Scores are decimal: a spreadsheet reads 5/21 as a date."""
     row: dict[str, Any] = {}
     for key, value in data.items():
-        if key == "odds" and value is None:
-            value = dict.fromkeys(("first", "second", "draw"))
+        if key in _NULLABLE_PARTS and value is None:
+            value = dict.fromkeys(_NULLABLE_PARTS[key])
         if isinstance(value, Mapping):
             row |= {f"{key}_{part}": item for part, item in flattened(value).items()}
         elif isinstance(value, list):
             row[key] = " ".join(map(str, value))
         else:
-            row[key] = float(Fraction(value)) if key == "score" and value else value
+            row[key] = float(Fraction(value)) if key in _FRACTIONS and value else value
     return row
 
 

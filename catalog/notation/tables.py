@@ -33,6 +33,7 @@ class BoardTable:
 
     titles: list[str]
     columns: list[str]
+    board_columns: list[str]
     notes: list[str]
     rows: Iterator[TableRow]
 
@@ -95,7 +96,7 @@ def read_table(
     )
     records = islice(_records(chain(head, lines), guess.delimiter), guess.heading + 1, None)
     rows = _delimited_rows(records, names, guess.where, rules, blanks_count)
-    return BoardTable(titles, names, notes, rows)
+    return BoardTable(titles, names, [names[at] for at in guess.where.at], notes, rows)
 
 
 def _records(lines: Iterable[str], delimiter: str | None) -> Iterator[list[str]]:
@@ -168,7 +169,9 @@ def _json_table(
             else:
                 yield TableRow(record, _read(where, [record.get(name) for name in names], rules))
 
-    return BoardTable(names, names, [_where_note(where, names)], rows())
+    return BoardTable(
+        names, names, [names[at] for at in where.at], [_where_note(where, names)], rows()
+    )
 
 
 def _best_guess(

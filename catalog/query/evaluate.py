@@ -53,13 +53,17 @@ class Evaluation:
 
 
 def evaluate(
-    solved: SolvedVariant, positions: Positions, values: Values | None = None
+    solved: SolvedVariant,
+    positions: Positions,
+    values: Values | None = None,
+    moves: Moves | None = None,
 ) -> Evaluation:
-    """Evaluate reachable positions. Pass their `values` if they are already known."""
+    """Evaluate reachable positions. Pass their `values` if known, and `moves` for only those."""
     game = solved.game
     if values is None:
         values = solved.values(positions)
-    moves = game.moves(positions, values.results)
+    if moves is None:
+        moves = game.moves(positions, values.results)
     children = game.play(positions, moves)
     return Evaluation(game, positions, values, moves, children, solved.values(children))
 

@@ -60,15 +60,16 @@ class Situation:
         """The legal action that a written move means. The error for an illegal one names it."""
         game, position = self.game, self.position
         legal = game.moves(position).action
-        fits = legal[(game.source[legal] == move.source) & (game.cell[legal] == move.cell)]
-        if move.token is not None:
-            fits = fits[game.token[fits] == move.token ^ self.began]
+        token = None if move.token is None else move.token ^ self.began
+        fits = [
+            action for action in game.actions_like(move.source, move.cell, token) if action in legal
+        ]
         label = f"Move {len(self.played) + 1}, {move.text},"
-        if not len(fits):
+        if not fits:
             raise UnreachableError(f"{label} is illegal: {self._objection(move)}.")
         if len(fits) > 1:
             raise InputError(f"{label} needs its token here: write X{move.text} or O{move.text}.")
-        return int(fits[0])
+        return fits[0]
 
     def _objection(self, move: WrittenMove) -> str:
         game, position = self.game, self.position

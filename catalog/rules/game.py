@@ -67,6 +67,7 @@ class Game:
         if rules.pieces and rules.move == "fly":
             steps = list(permutations(range(self.cells), 2))
         steps = [*((PLACED, cell) for cell in range(self.cells)), *steps]
+        self._steps = {(step[0], step[1]): number for number, step in enumerate(steps)}
         actions = [(*step, token) for step in steps for token in (X, O)]
         self.source, self.cell, self.token = np.array(actions, np.int64).T
         self._to = 1 << self.cell[::2]
@@ -137,6 +138,11 @@ class Game:
             positions.o[moves.parent] ^ self._o_change[moves.action],
             positions.turn[moves.parent] ^ 1,
         )
+
+    def actions_like(self, source: int, cell: int, token: int | None) -> list[int]:
+        """The actions from one cell to another: of this token, or of both if it is None."""
+        step = self._steps.get((source, cell))
+        return [] if step is None else [2 * step + t for t in (X, O) if token in (None, t)]
 
     def last_moves(self, position: Positions) -> tuple[Array, Positions]:
         """The actions that lead to one position, and where each starts, reachable or not."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from catalog.errors import LimitError
 from catalog.rules.game import Game, Moves
-from catalog.rules.positions import WINNERS, Array, Positions, spans
+from catalog.rules.positions import WINNERS, Array, Positions, distinct, spans
 
 _MOVES_AT_ONCE = 1 << 21
 
@@ -99,15 +99,9 @@ def _gather(keys: Array, paths: Array) -> tuple[Array, Array]:
     return keys[starts], np.add.reduceat(paths[:, order], starts, axis=1)
 
 
-def _distinct(keys: Array) -> Array:
-    keys = np.sort(keys)
-    distinct: Array = keys[np.diff(keys, prepend=-1) != 0]
-    return distinct
-
-
 def _children(game: Game, keys: Array) -> Array:
-    parts = [_distinct(game.stored_keys(children)) for _, children in expand(game, keys)]
-    return _distinct(np.concatenate(parts))
+    parts = [distinct(game.stored_keys(children)) for _, children in expand(game, keys)]
+    return distinct(np.concatenate(parts))
 
 
 def _closure(game: Game, keys: Array, limit: int) -> Array:

@@ -1,0 +1,1 @@
+"""Players, odds, review, audit and learning."""
