@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from catalog.errors import require_extra
 from catalog.progress import Progress, silent
 from catalog.store.database import Database, default_path
 from catalog.store.shelf import Shelf
@@ -344,6 +345,22 @@ class Catalog:
         from catalog.analysis.train import train
 
         return train(self._shelf, self._shelf.rules(variant), output, games, seed, force, progress)
+
+    def serve(
+        self,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        *,
+        cors: Sequence[str] = (),
+        ready: Callable[[str], None] = lambda url: None,
+    ) -> None:
+        """Serve the explorer and the API until interrupted. `ready` is called with the address."""
+        require_extra("web", "serve", "fastapi", "fastapi_offline", "uvicorn")
+        from catalog.web.server import serve
+
+        if not self._shelf.built():
+            self.build()
+        serve(self.path, host, port, [cors] if isinstance(cors, str) else cors, ready)
 
     def _roster(self, variant: FilePath, numbering: str, timeout: float) -> Roster:
         from catalog.analysis.roster import Roster

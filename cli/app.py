@@ -8,7 +8,7 @@ import typer
 
 from catalog import CatalogError
 
-from . import catalogue, counts, export, lookup, play, players
+from . import catalogue, counts, export, lookup, play, players, serve
 from .options import TAKES_A_BOARD
 from .output import remark
 
@@ -29,6 +29,7 @@ for command in (
     catalogue.variants,
     catalogue.verify,
     catalogue.drop,
+    serve.serve,
 ):
     app.command()(command)
 

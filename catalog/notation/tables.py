@@ -60,6 +60,12 @@ def distinct_names(columns: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def table_of(boards: Iterable[Any], rules: Rules | None) -> BoardTable:
+    """Boards that are already in memory, as a table with no columns of its own."""
+    rows = (TableRow({}, _read(BoardColumns((0,)), [board], rules)) for board in boards)
+    return BoardTable([], [], [], [], rows)
+
+
 def read_table(
     source: Source, rules: Rules | None, columns: str | Sequence[str | int] | None = None
 ) -> BoardTable:

@@ -175,6 +175,24 @@ class Variant(Answer):
 
 
 @dataclass(frozen=True)
+class Layout(Answer):
+    """A variant's board and options, with cells counted from 1. `p` is a coin's chance of X."""
+
+    variant: str
+    rules: str
+    cells: int
+    sides: tuple[int, ...] | None
+    lines: tuple[tuple[int, ...], ...]
+    links: tuple[tuple[int, ...], ...]
+    tokens: str
+    p: float | None
+    bag: tuple[int, int] | None
+    goal: str
+    gravity: bool
+    pieces: int | None
+
+
+@dataclass(frozen=True)
 class Check(Answer):
     """What `verify` found. `complete` says whether the `checked` positions were all of them."""
 

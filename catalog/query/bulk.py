@@ -61,7 +61,14 @@ class FileLookup(Iterator[dict[str, Any]]):
     `o_began` count the rows taken so far.
     """
 
-    def __init__(self, shelf: Shelf, table: BoardTable, rules: Rules | None, hints: Hints) -> None:
+    def __init__(
+        self,
+        shelf: Shelf,
+        table: BoardTable,
+        rules: Rules | None,
+        hints: Hints,
+        strict: bool = True,
+    ) -> None:
         self._shelf, self._rules, self._hints = shelf, rules, hints
         self._added = [_free_name(name, table.columns) for name in ADDED]
         self._titles = (*table.titles, *self._added)
@@ -72,7 +79,7 @@ class FileLookup(Iterator[dict[str, Any]]):
         # Answering the first batch now lets a missing variant fail before any row is printed.
         batch = list(islice(table.rows, _ROWS_PER_BATCH))
         answers = self._answer(batch)
-        if self._unbuilt and all(answer[-1] for answer, _ in answers):
+        if strict and self._unbuilt and all(answer[-1] for answer, _ in answers):
             raise next(iter(self._unbuilt.values()))
         self._answered = self._stream(batch, answers, table.rows)
 

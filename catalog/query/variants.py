@@ -1,6 +1,6 @@
 """What a catalogue holds."""
 
-from catalog.query.answers import Variant
+from catalog.query.answers import Layout, Variant
 from catalog.query.evaluate import spelled
 from catalog.rules.variant import PRESETS, Rules
 from catalog.store.shelf import Shelf
@@ -20,3 +20,24 @@ def list_variants(shelf: Shelf) -> list[Variant]:
     """The presets, built or not, then the other built variants."""
     every = dict.fromkeys([*map(shelf.rules, PRESETS), *shelf.built()])
     return [describe(shelf, rules) for rules in every]
+
+
+def layout(rules: Rules) -> Layout:
+    lines, links = (
+        tuple(tuple(cell + 1 for cell in cells) for cells in groups)
+        for groups in (rules.winning_sets, rules.slides)
+    )
+    return Layout(
+        variant=rules.name,
+        rules=rules.sentence,
+        cells=rules.cells,
+        sides=rules.sides,
+        lines=lines,
+        links=links,
+        tokens=rules.tokens,
+        p=float(rules.coin_bias) if rules.tokens == "coin" else None,
+        bag=rules.bag_contents if rules.tokens == "bag" else None,
+        goal=rules.goal,
+        gravity=rules.gravity,
+        pieces=rules.pieces,
+    )

@@ -29,7 +29,7 @@ def default_path() -> Path:
     return user_data_path("tictactoe-catalog", appauthor=False) / "catalog.db"
 
 
-def open_engine(path: Path, write: bool = False) -> Engine:
+def open_engine(path: Path, write: bool = False, busy_seconds: float = _BUSY_SECONDS) -> Engine:
     """An engine that writes in real transactions, or one that cannot write."""
 
     def connect() -> sqlite3.Connection:
@@ -39,7 +39,7 @@ def open_engine(path: Path, write: bool = False) -> Engine:
         connection = sqlite3.connect(
             f"file:{quote(os.fsencode(path))}?mode={mode}",
             uri=True,
-            timeout=_BUSY_SECONDS,
+            timeout=busy_seconds,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -63,10 +63,10 @@ def open_engine(path: Path, write: bool = False) -> Engine:
 class Database:
     """One catalogue file. It may be shared between threads, and is not opened until it is used."""
 
-    def __init__(self, path: Path, read_only: bool) -> None:
+    def __init__(self, path: Path, read_only: bool, busy_seconds: float = _BUSY_SECONDS) -> None:
         self.path = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
         self.read_only = read_only
-        self._current = False
+        self._busy_seconds, self._current = busy_seconds, False
         self._reader: tuple[int, Connection] | None = None
         # One reader at a time: overlapping reads in one process would starve another's commit.
         self._reading = threading.RLock()
@@ -86,7 +86,10 @@ class Database:
         """All rows of one query. Text goes straight to the driver, for the paths of a lookup."""
         with self._reading, self.failures_named():
             if not self._reader or self._reader[0] != os.getpid():
-                self._reader = os.getpid(), open_engine(self.path).connect()
+                self._reader = (
+                    os.getpid(),
+                    open_engine(self.path, False, self._busy_seconds).connect(),
+                )
             if isinstance(query, str):
                 found: list[Any] = self._reader[1].connection.execute(query, arguments).fetchall()
                 return found

@@ -52,7 +52,8 @@ class Shelf:
         if isinstance(spec, str) and len(spec) < 200 and (built_in := _built_in(spec)):
             return built_in
         rules = parse_spec(spec, self._find_file)
-        self._sources[rules] = spec
+        if ".toml" in spec.lower():
+            self._sources[rules] = spec
         return rules
 
     def built(self) -> list[Rules]:

@@ -1,0 +1,71 @@
+"""Answers and errors as HTTP responses. This is the one place where errors become status codes."""
+
+import json
+from hashlib import blake2b
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from catalog.errors import (
+    CatalogError,
+    InputError,
+    LimitError,
+    NotBuiltError,
+    StorageError,
+    UnreachableError,
+)
+
+ERRORS: dict[type[CatalogError], tuple[int, str]] = {
+    LimitError: (413, "too_large"),
+    InputError: (400, "not_understood"),
+    NotBuiltError: (404, "not_built"),
+    UnreachableError: (422, "not_reachable"),
+    StorageError: (503, "unavailable"),
+}
+
+
+def cache_headers(content: bytes) -> dict[str, str]:
+    # A variant can be rebuilt or dropped at any time, so caches must ask before they reuse.
+    tag = f'"{blake2b(content, digest_size=12).hexdigest()}"'
+    return {"etag": tag, "cache-control": "no-cache", "x-content-type-options": "nosniff"}
+
+
+def unchanged(request: Request, headers: dict[str, str]) -> Response | None:
+    held = request.headers.get("if-none-match", "")
+    if request.method == "GET" and (headers["etag"] in held or held == "*"):
+        return Response(status_code=304, headers=headers)
+    return None
+
+
+def answer(request: Request, data: Any) -> Response:
+    body = json.dumps(data, separators=(",", ":")).encode()
+    headers = cache_headers(body)
+    return unchanged(request, headers) or Response(body, 200, headers, "application/json")
+
+
+def _error(status: int, code: str, message: str, headers: Any = None) -> Response:
+    body = json.dumps({"code": code, "message": " ".join(message.split())})
+    return Response(
+        body, status, {**(headers or {}), "x-content-type-options": "nosniff"}, "application/json"
+    )
+
+
+def handle_errors(app: FastAPI, catalogue: Path) -> None:
+    @app.exception_handler(CatalogError)
+    async def known(_: Request, error: CatalogError) -> Response:
+        status, code = next(found for kind, found in ERRORS.items() if isinstance(error, kind))
+        return _error(status, code, str(error).replace(str(catalogue), "the catalogue"))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return _error(*ERRORS[InputError], f"{first['loc'][-1]}: {first['msg']}.")
+
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        code = HTTPStatus(error.status_code).name.lower()
+        return _error(error.status_code, code, f"{error.detail}. See /docs.", error.headers)

@@ -1,0 +1,79 @@
+"""The application, and running it."""
+
+import socket
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from catalog.errors import InputError, quoted
+from catalog.front import Catalog
+from catalog.store.database import Database
+from catalog.store.shelf import Shelf
+from catalog.web.api import api_routes
+from catalog.web.responses import handle_errors
+
+_STATIC = Path(__file__).with_name("static")
+_PAGE_HEADERS = {
+    "content-security-policy": "default-src 'self'; img-src 'self' data:",
+    "cache-control": "no-cache",
+}
+_BUSY_SECONDS = 5
+
+
+def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
+    catalog = Catalog(path, read_only=True)
+    # No request may name a file on the server, or wait long for a lock.
+    catalog._shelf = Shelf(Database(path, read_only=True, busy_seconds=_BUSY_SECONDS), files=False)
+    app: FastAPI = FastAPIOffline(
+        title="tictactoe-catalog",
+        version=version("tictactoe-catalog"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    handle_errors(app, catalog.path)
+    app.include_router(api_routes(catalog))
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    if cors:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=cors,
+            allow_methods=["GET", "POST"],
+            allow_headers=["if-none-match"],
+            expose_headers=["etag"],
+        )
+
+    @app.get("/", include_in_schema=False)
+    def explorer() -> FileResponse:
+        return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
+
+    return app
+
+
+def serve(
+    path: Path, host: str, port: int, cors: Sequence[str], ready: Callable[[str], None]
+) -> None:
+    config = uvicorn.Config(
+        create_app(path, cors), log_level="warning", timeout_graceful_shutdown=2
+    )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError, TypeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise InputError(
+            f"Cannot listen on {quoted(host)}, port {port}: {reason}.\n"
+            "Choose another --host or --port."
+        ) from None
+    with listener:
+        # Accepted connections inherit this. Without it, each small answer waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        shown = f"[{host}]" if ":" in host else host
+        ready(f"http://{shown}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])

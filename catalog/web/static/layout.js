@@ -1,0 +1,52 @@
+// Where cells are drawn. A layer is a box of columns by rows, and maps cells to their centres.
+
+export function layersOf(rules) {
+  if (!rules.sides) {
+    const size = Math.max(4.4, rules.cells / 2.4);
+    const places = fano(rules, size) ?? ring(rules.cells, size);
+    return [{ columns: size, rows: size, places: new Map(places) }];
+  }
+  const [rows, columns] = rules.sides.slice(-2);
+  return Array.from({ length: rules.cells / (rows * columns) }, (_, layer) => ({
+    columns,
+    rows,
+    places: new Map(Array.from({ length: rows * columns }, (_, at) =>
+      [layer * rows * columns + at + 1, [(at % columns) + 0.5, Math.floor(at / columns) + 0.5]])),
+  }));
+}
+
+function around(centre, radius, turn) {
+  return [centre[0] + radius * Math.sin(2 * Math.PI * turn), centre[1] - radius * Math.cos(2 * Math.PI * turn)];
+}
+
+function ring(cells, size) {
+  return Array.from({ length: cells }, (_, at) => [at + 1, around([size / 2, size / 2], size / 2 - 0.5, at / cells)]);
+}
+
+// The Fano plane's usual picture: one line as a circle inside a triangle. Null for other structures.
+function fano({ cells, lines }, size) {
+  const pairs = new Set(lines.flatMap(([a, b, c]) => [`${a},${b}`, `${a},${c}`, `${b},${c}`]));
+  if (cells !== 7 || lines.length !== 7 || pairs.size !== 21 || lines.some((line) => line.length !== 3)) return null;
+  const hub = [1, 2, 3, 4, 5, 6, 7].find((cell) => !lines[0].includes(cell));
+  const [centre, radius] = [[size / 2, size * 0.61], size * 0.46];
+  const spokes = lines[0].flatMap((middle, at) => {
+    const spoke = lines.find((line) => line.includes(hub) && line.includes(middle));
+    const corner = spoke.find((cell) => cell !== hub && cell !== middle);
+    return [[corner, around(centre, radius, at / 3)], [middle, around(centre, -radius / 2, at / 3)]];
+  });
+  return [[hub, centre], ...spokes];
+}
+
+// An SVG path through the points of a line: straight, or a circle if they are evenly spread on one,
+// or else spokes that meet in their midst.
+export function pathThrough(points) {
+  const sorted = [...points].sort((p, q) => Math.round(1e3 * (p[0] - q[0])) || p[1] - q[1]);
+  const [a, b] = [sorted[0], sorted.at(-1)];
+  const straight = sorted.every((p) => Math.abs((b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])) < 1e-6);
+  if (straight) return `M${a} L${b}`;
+  const centre = [0, 1].map((axis) => points.reduce((sum, p) => sum + p[axis], 0) / points.length);
+  const radii = points.map((p) => Math.hypot(p[0] - centre[0], p[1] - centre[1]));
+  const [r, opposite] = [radii[0], [2 * centre[0] - a[0], 2 * centre[1] - a[1]]];
+  if (radii.every((radius) => Math.abs(radius - r) < 1e-6)) return `M${a} A${r},${r} 0 0 0 ${opposite} A${r},${r} 0 0 0 ${a}`;
+  return points.map((point) => `M${centre} L${point}`).join(" ");
+}
