@@ -100,7 +100,7 @@ def compare(rows: Iterable[Matchup]) -> Iterator[Comparison]:
         (row.variant, row.first_player, row.second_player): row for row in rows if not row.move
     }
     for variant in dict.fromkeys(key[0] for key in found):
-        keys = [(variant, *pair) for pair in product(DEFAULT_PLAYERS, repeat=2)]
+        keys = [(variant, *pair) for pair in product(DEFAULT_PLAYERS, DEFAULT_PLAYERS)]
         if all(key in found for key in keys):
             random, second_knows, first_knows, optimal = (found[key] for key in keys)
             skill = (_lead(first_knows) - _lead(second_knows)) / 2

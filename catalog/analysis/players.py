@@ -125,4 +125,5 @@ def pick(parent: Array, weights: Array, luck: Array) -> Array:
     ends = np.cumsum(weights)
     totals = np.bincount(parent, weights, minlength=len(luck)).astype(np.int64)
     within = np.minimum((luck * totals).astype(np.int64), totals - 1)
-    return np.searchsorted(ends, np.cumsum(totals) - totals + within, side="right")
+    chosen: Array = np.searchsorted(ends, np.cumsum(totals) - totals + within, side="right")
+    return chosen

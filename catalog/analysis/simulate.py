@@ -83,7 +83,7 @@ def simulate(
             f"A game that reaches {MAX_PLIES} plies is a draw; the exact odds have no such limit."
         )
     results = (
-        Result(name, count, count / games, _wilson(count, games), exact and getattr(exact, name))
+        Result(name, count, count / games, _wilson(count, games), getattr(exact, name, None))
         for name, count in zip(WINNERS, record.results.tolist(), strict=True)
     )
     openings = (

@@ -108,10 +108,10 @@ class GameList:
             family[live] = mixed(family[live]) ^ game.symmetry.swap_canonical(after).astype(
                 np.uint64
             )
-        owner, step = np.nonzero(actions >= 0)
+        owner, nth = np.nonzero(actions >= 0)
         return family, {
             "moves": WordLists(
-                count, owner, Words(actions[owner, step], move_names(game)), self._longest
+                count, owner, Words(actions[owner, nth], move_names(game)), self._longest
             ),
             "length": Numbers(np.count_nonzero(actions >= 0, axis=1).astype(np.int16)),
             "winner": Words(game.results(positions), WINNERS),

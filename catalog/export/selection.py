@@ -64,7 +64,7 @@ def scan_cost(solved: SolvedVariant, selection: Selection) -> int:
         )
     layouts = int(_Layouts(solved, sorted(plies)).size)
     if selection.sample is None:
-        return layouts // solved.game.symmetry.order
+        return layouts // int(solved.game.symmetry.order)
     return layouts * selection.sample // max(population(solved, selection), 1)
 
 

@@ -93,7 +93,9 @@ def _export_table(shelf: Shelf, rules: Rules, request: Request, target: Target) 
         for batch in ahead(dataset.batches(target.progress)):
             write(batch)
             rows += length_of(batch)
-    return Export(dataset.solved.rules.name, dataset.kind, format, rows, path and str(path))
+    return Export(
+        dataset.solved.rules.name, dataset.kind, format, rows, str(path) if path else None
+    )
 
 
 def _export_hub(shelf: Shelf, rules: Rules, request: Request, target: Target) -> Export:
@@ -154,7 +156,9 @@ def _export_graph(
     ):
         graph.write(stream, format, target.progress)
     path = path_of(target.output)
-    return Export(situation.game.rules.name, "graph", format, graph.size, path and str(path))
+    return Export(
+        situation.game.rules.name, "graph", format, graph.size, str(path) if path else None
+    )
 
 
 def export(

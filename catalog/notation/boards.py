@@ -105,7 +105,7 @@ def _collect_rows(board: object, rows: Rows, depth: int) -> None:
     """Append the innermost lists, with their items as text."""
     if depth > MAX_DEPTH:
         raise too_deep()
-    if hasattr(board, "tolist") and getattr(board, "ndim", 0):
+    if hasattr(board, "tolist") and getattr(board, "shape", None):
         _check_items(prod(getattr(board, "shape", ())))
         board = board.tolist()
     if not isinstance(board, list | tuple):

@@ -160,7 +160,7 @@ def _json_table(
 ) -> BoardTable:
     records = [record for record in map(_json_record, head) if isinstance(record, dict)]
     names = list(dict.fromkeys(key for record in records for key in record))
-    sample = [names, *([record.get(name) for name in names] for record in records)]
+    sample: list[list[Any]] = [names, *([record.get(name) for name in names] for record in records)]
     where = _best_guess({",": sample}, rules, wanted, heading=0).where
 
     def rows() -> Iterator[TableRow]:

@@ -158,8 +158,8 @@ class FileLookup(Iterator[dict[str, Any]]):
         best = found.moves[order]
         moves = [names[action] for action in (best.action ^ began[best.parent]).tolist()]
         ends = pairwise(np.searchsorted(best.parent, np.arange(len(good) + 1)).tolist())
-        traits = good, began, found.positions.turn, found.positions.ply
-        traits += found.values.winner, found.values.plies, score
+        traits = [good, began, found.positions.turn, found.positions.ply]
+        traits += [found.values.winner, found.values.plies, score]
         for (start, stop), index, beginner, turn, ply, winner, plies, points in zip(
             ends, *(trait.tolist() for trait in traits), strict=True
         ):

@@ -99,10 +99,10 @@ def _ranked(evaluation: Evaluation, token: int | None) -> Array:
     order = evaluation.ranking()
     if token is None or not len(order):
         return order
-    order = order[evaluation.game.token[evaluation.moves.action[order]] == token]
-    if not len(order):
+    drawn: Array = order[evaluation.game.token[evaluation.moves.action[order]] == token]
+    if not len(drawn):
         raise UnreachableError(f"{TOKENS[token]} cannot be drawn here: there is none left to draw.")
-    return order
+    return drawn
 
 
 def _steps(

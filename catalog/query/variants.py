@@ -13,7 +13,7 @@ def describe(shelf: Shelf, rules: Rules) -> Variant:
     (start,) = spelled(solved.game, solved.values(solved.game.start))
     classes = sum(tally.classes for tally in solved.tallies)
     about = rules.name, rules.sentence, rules.size
-    return Variant(*about, True, solved.storage, solved.boards, classes, *start)
+    return Variant(*about, True, solved.storage, solved.boards, classes, **start._asdict())
 
 
 def list_variants(shelf: Shelf) -> list[Variant]:

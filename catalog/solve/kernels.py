@@ -227,7 +227,7 @@ def rank_children(
         prefetch(index + min(offset, index_bytes))
         prefetch(values + min(offset, value_bytes))
         for at in range(u64(run), u64(run + 4)):
-            pattern = queue[min(at, u64(len(queue) - 1))] & u64(0xFFFFFFFF)
+            pattern = queue[np.minimum(at, u64(len(queue) - 1))] & u64(0xFFFFFFFF)
             after = u64(low[pattern & low_bits] ^ high[pattern >> half])
             ranks[at] = high_rank[after >> child_half] + low_rank[after & child_low_bits]
 

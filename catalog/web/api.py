@@ -194,7 +194,9 @@ def api_routes(catalog: Catalog) -> APIRouter:
 
         return answer(request, (await in_turn(job)).to_dict())
 
-    files = {"content": {media_type: {} for media_type in downloads.MEDIA_TYPES.values()}}
+    files: dict[str, Any] = {
+        "content": {media_type: {} for media_type in downloads.MEDIA_TYPES.values()}
+    }
 
     @router.get("/api/export", responses=responses(str) | {200: files}, response_class=Response)
     async def export(

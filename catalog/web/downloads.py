@@ -52,9 +52,10 @@ def checked_dataset(solved: SolvedVariant, request: Request, limit: int | None) 
     elif solved.storage == "packed":
         costly = dataset.most_rows > most or scan_cost(solved, dataset.selection) > _MAX_SCANNED
     else:
-        costly = (request.sample or not limit) and scan_cost(
-            solved, dataset.selection
-        ) > _MAX_SCANNED
+        costly = (
+            bool(request.sample or not limit)
+            and scan_cost(solved, dataset.selection) > _MAX_SCANNED
+        )
     if costly or min(dataset.most_rows, limit or dataset.most_rows) > most:
         raise LimitError(
             f"That is too much for one request: up to {dataset.most_rows:,} rows from "

@@ -1,0 +1,141 @@
+import random
+import time
+from pathlib import Path
+
+import pytest
+from plain import SIDES, Plain
+
+from catalog import InputError
+
+PLAIN = Plain()
+
+
+def minimax(position):
+    """Keeps the value, with no thought for speed."""
+    turn = SIDES.index(position.turn)
+    children = PLAIN.children[position.board.replace("/", ""), turn]
+
+    def score(move):
+        odds = PLAIN.value(children[move])[2]
+        return odds[turn] - odds[1 - turn]
+
+    return max(position.legal_moves, key=score)
+
+
+def test_newell_simon_never_loses_but_is_not_perfect(cat, ttt):
+    assert not cat.audit("newell-simon").can_lose
+    found = {m.position: m for m in cat.audit("newell-simon", everywhere=True).sides[0].mistakes}
+    assert "rule 5" in found[".../.../O.X"].reason
+    assert ".../.../O.X" in ttt("audit", "newell-simon", "--everywhere").out
+    with pytest.raises(InputError, match="only classic"):
+        cat.audit("newell-simon", "coin")
+
+
+def test_minimax_without_depth_has_slow_wins_and_no_mistakes(cat):
+    report = cat.audit(minimax, everywhere=True)
+    assert (report.certified, report.can_lose) == (True, False)
+    assert all(side.slow_win_count and side.accuracy == 1 for side in report.sides)
+    assert [row.score for row in report.sides[0].odds][1] == 0
+
+
+def test_a_planted_fault_gets_the_shortest_line_to_it(cat):
+    report = cat.audit(lambda p: "O3" if p.board == "X../.O./..X" else minimax(p))
+    (mistake,) = report.sides[1].mistakes
+    assert (mistake.line, mistake.better) == (("X1", "O5", "X9"), ("O2", "O4", "O6", "O8"))
+    assert (report.certified, report.sides[0].can_lose) == (False, False)
+    lost = cat.lookup(moves=report.sides[1].losing_line)
+    assert (lost.terminal, lost.winner, lost.ply) == (True, "first", 7)
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        (lambda p: 1, "illegal"),
+        (lambda p: None, "illegal"),
+        (lambda p: {"O5": -1}, "illegal"),
+        (lambda p: 1 / 0, "exception"),
+        (lambda p: exit(), "exception"),
+        (lambda p: time.sleep(3), "timeout"),
+        (lambda p: random.choice(["O5", "O6"]), "inconsistent"),
+    ],
+)
+def test_a_failure_is_reported_with_its_board(cat, fault, kind):
+    def bot(position):
+        return fault(position) if position.board == "X../.../..." else minimax(position)
+
+    random.seed(0)
+    report = cat.audit(bot, timeout=1)
+    assert not report.certified
+    assert [(f.position, f.kind) for f in report.sides[1].failures] == [("X../.../...", kind)]
+    with pytest.raises(InputError, match=r"X\.\./\.\.\./\.\.\."):
+        cat.odds(second_player=bot, timeout=1)
+
+
+@pytest.mark.parametrize("variant", ["classic", "coin", "wild", "morris"])
+def test_a_uniform_distribution_is_the_random_player(cat, variant):
+    def even(position):
+        return {move: 1 / len(position.legal_moves) for move in position.legal_moves}
+
+    mine, built_in = (
+        cat.odds(None, variant, first_player=p, second_player="random")[0] for p in (even, "random")
+    )
+    assert (mine.score, mine.odds.first) == (built_in.score, pytest.approx(built_in.odds.first))
+
+
+def test_keeping_a_win_for_ever_is_a_mistake(cat):
+    def dawdler(position):
+        moves = cat.lookup(position.board, "morris", turn=position.token).moves
+        return [move.move for move in moves if move.score == moves[0].score][-1]
+
+    mistakes = cat.audit(dawdler, "morris", timeout=60).sides[0].mistakes
+    assert mistakes
+    assert all("for ever" in mistake.reason for mistake in mistakes)
+
+
+def test_players_from_files(ttt, monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    Path("first_cell.py").write_text(
+        "def move(p):\n    print('thinking')\n    return p.board.replace('/', '').index('.')\n"
+    )
+    for spec in ("first_cell.py:move", "first_cell:move"):
+        ran = ttt("audit", spec, "--numbering", "zero", "-f", "json")
+        assert (ran.code, ran.json["can_lose"], ran.json["sides"][0]["failures"]) == (1, True, [])
+    for spec in ("first_cell.py:absent", "absent.py:move", "absent.csv", "perfekt"):
+        assert ttt("audit", spec).code == 2
+
+
+@pytest.mark.parametrize("variant", ["classic", "coin", "morris"])
+def test_an_export_is_a_flawless_table_until_a_row_goes(cat, variant):
+    cat.export("positions", "table.csv", variant)
+    assert cat.audit("table.csv", variant).certified
+    header, _, *rest = Path("table.csv").read_text().splitlines(keepends=True)
+    Path("table.csv").write_text("".join([header, *rest]))
+    gap = cat.audit("table.csv", variant).sides[0].failures[0]
+    assert (gap.position, gap.kind) == (".../.../...", "gap")
+
+
+def test_a_trained_model_never_loses_classic(cat):
+    trained = cat.train(output="one.npz", games=30_000, seed=4)
+    assert trained.curve[-1].accuracy > 0.99
+    assert not cat.audit("one.npz").can_lose
+    cat.train(output="other.npz", games=30_000, seed=4)
+    assert Path("one.npz").read_bytes() == Path("other.npz").read_bytes()
+    with pytest.raises(InputError, match="plays classic"):
+        cat.audit("one.npz", "coin")
+    Path("other.npz").write_bytes(Path("one.npz").read_bytes()[:500])
+    with pytest.raises(InputError, match="not a model"):
+        cat.audit("other.npz")
+
+
+def test_a_trained_model_comes_close_in_coin(cat):
+    cat.train("coin")
+    for players in (("model.npz", "optimal"), ("optimal", "model.npz")):
+        (row,) = cat.odds(None, "coin", first_player=players[0], second_player=players[1])
+        assert abs(row.score - 107 / 256) < 0.02
+
+
+@pytest.mark.parametrize("variant", ["5x6,k=4", "coin,5x5,k=4"])
+def test_training_needs_no_built_variant(cat, variant):
+    assert cat.train(variant, games=3000).curve[-1].accuracy is None
+    played = cat.simulate(variant, first_player="model.npz", games=300)
+    assert played.results[0].share > 0.7

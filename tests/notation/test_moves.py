@@ -1,0 +1,58 @@
+import pytest
+
+from catalog import InputError, UnreachableError
+
+
+@pytest.mark.parametrize(
+    ("moves", "numbering"),
+    [
+        ("X1 O5 X6", "one"),
+        ("x1 → o5 -> x6", "one"),
+        ("X1O5X6", "one"),
+        ("1. X1 O5 2. X6", "one"),
+        ("1 5 6", "one"),
+        ("1,5,6", "one"),
+        ("1-5-6", "one"),
+        ("[1, 5, 6]", "one"),
+        ("a1 b2 c2", "one"),
+        ("(1,1) (2,2), (2, 3)", "one"),
+        ([1, "O5", (2, 3)], "one"),
+        ("0 4 5", "zero"),
+        ("[(0, 0), (1, 1), (1, 2)]", "zero"),
+        ("7 5 6", "numpad"),
+    ],
+)
+def test_one_game_in_many_notations(cat, moves, numbering):
+    assert cat.lookup(moves=moves, numbering=numbering).board == "X../.OX/..."
+
+
+@pytest.mark.parametrize(("numbering", "names"), [("zero", ["X7", "X8"]), ("numpad", ["X2", "X3"])])
+def test_numbering_renames_moves_but_not_cells(cat, numbering, names):
+    moves = cat.lookup("XXO/OX./O..", numbering=numbering).moves[:2]
+    assert [(move.move, move.cell) for move in moves] == list(zip(names, (8, 9), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("variant", "moves", "error", "words"),
+    [
+        ("classic", "X1 O1", UnreachableError, "Move 2, O1, .* taken"),
+        ("classic", "X1 X2", UnreachableError, "X2, .* out of turn"),
+        ("classic", "1 4 2 5 3 6", UnreachableError, "Move 6, 6, .* over"),
+        ("gravity", "X1", UnreachableError, "floating"),
+        ("bag,bag=1:4", "X1 X2", UnreachableError, "no X left"),
+        ("morris", "1 2 6 4 8 9 1-3", UnreachableError, "not linked"),
+        ("morris", "1 2 1-4", UnreachableError, "still has a piece"),
+        ("classic", "0 4", InputError, "--numbering zero"),
+        ("classic", "X1 O1 Q", InputError, "'Q' is not a move"),
+        ("classic", "d1", InputError, "off the 3x3 board"),
+        ("coin", "5", InputError, "X5 or O5"),
+    ],
+)
+def test_a_bad_move_is_named(cat, variant, moves, error, words):
+    with pytest.raises(error, match=words):
+        cat.lookup(None, variant, moves=moves)
+
+
+def test_pieces_move_and_o_may_begin(cat):
+    answer = cat.lookup(None, "morris", moves="O1 X2 O6 X4 O8 X9 O1-5")
+    assert (answer.position, answer.turn) == (".X./XOO/.OX:xo", "second")

@@ -1,0 +1,156 @@
+"""A plain solver over strings and fractions. It shares no code with the library."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise, product
+
+SIDES = ("first", "second")
+
+
+class Plain:
+    """A position is (flat board, turn), with turn 0 for first."""
+
+    def __init__(
+        self, board=(3, 3), k=None, shape=None, points=None, lines=None, links=(), tokens="own",
+        p=Fraction(1, 2), bag=None, goal="line", gravity=False, pieces=None, move="slide",
+    ):  # fmt: skip
+        places = list(product(*map(range, board)))
+        self.cells, self.columns = points or len(places), board[-1]
+        self.tokens, self.p, self.goal = tokens, p, goal
+        self.gravity, self.pieces, self.fly = gravity, pieces, move == "fly"
+        self.bag = bag or (self.cells // 2 + 1,) * 2
+        runs = [
+            [
+                tuple(a + i * d for a, d in zip(start, step, strict=True))
+                for i in range(k or min(board))
+            ]
+            for start in places
+            for step in product((-1, 0, 1), repeat=len(board))
+            if any(step)
+        ]
+
+        def numbered(groups):
+            return [[places.index(c) for c in g] for g in groups if all(c in places for c in g)]
+
+        self.lines = numbered(_placements(shape, board) if shape else runs)
+        self.links = {pair for run in numbered(runs) for pair in pairwise(run)}
+        self.links |= {(a - 1, b - 1) for link in links for a, b in (link, link[::-1])}
+        if lines:
+            self.lines = [[point - 1 for point in line] for line in lines]
+        self.lines = {frozenset(line) for line in self.lines}
+        self.start = ("." * self.cells, 0)
+        self.result, self.value = cache(self.result), cache(self.value)
+        self.children = {}
+        waiting = [self.start]
+        while waiting:
+            position = waiting.pop()
+            if position not in self.children:
+                self.children[position] = {} if self.result(position) else self.moves(position)
+                waiting += self.children[position].values()
+        self.looping = self._retrograde() if pieces else None
+
+    def chances(self, board):
+        if self.tokens == "coin":
+            return {"X": self.p, "O": 1 - self.p}
+        left = [self.bag[0] - board.count("X"), self.bag[1] - board.count("O")]
+        return {t: Fraction(n, sum(left) or 1) for t, n in zip("XO", left, strict=True)}
+
+    def moves(self, position):
+        board, turn = position
+        tokens = {"own": "XO"[turn], "shared": "X", "free": "XO"}.get(self.tokens)
+        tokens = tokens or [token for token, chance in self.chances(board).items() if chance]
+        empty = [cell for cell in range(self.cells) if board[cell] == "."]
+        if self.gravity:
+            empty = [cell for cell in empty if cell + self.columns not in empty]
+
+        def put(marks, cell, mark):
+            return marks[:cell] + mark + marks[cell + 1 :]
+
+        if not self.pieces or board.count(tokens) < self.pieces:
+            return {f"{t}{c + 1}": (put(board, c, t), 1 - turn) for c in empty for t in tokens}
+        return {
+            f"{tokens}{source + 1}-{c + 1}": (put(put(board, source, "."), c, tokens), 1 - turn)
+            for source, c in product(range(self.cells), empty)
+            if board[source] == tokens and (self.fly or (source, c) in self.links)
+        }
+
+    def result(self, position):
+        board, turn = position
+        for mark in "X" if self.goal == "breaker" else "XO":
+            if any(all(board[cell] == mark for cell in line) for line in self.lines):
+                winner = {"line": 1 - turn, "misere": turn}.get(self.goal, "XO".index(mark))
+                return SIDES[winner]
+        if self.moves(position):
+            return None
+        return SIDES[1 - turn] if self.pieces else "second" if self.goal == "breaker" else "draw"
+
+    def value(self, position):
+        """(winner, plies, odds as fractions for first, second and draw)."""
+        if result := self.result(position):
+            return _certain(result, 0)
+        if self.looping is not None:
+            return _certain(*self.looping.get(position, ("draw", None)))
+        after = {move: self.value(child) for move, child in self.children[position].items()}
+        if self.tokens not in ("coin", "bag"):
+            return _certain(*_best(SIDES[position[1]], [value[:2] for value in after.values()]))
+        odds, sign = [0, 0, 0], 1 - 2 * position[1]
+        for token, chance in self.chances(position[0]).items():
+            own = [value[2] for move, value in after.items() if move[0] == token]
+            top = max((sign * (o[0] - o[1]) for o in own), default=None)
+            best = [o for o in own if sign * (o[0] - o[1]) == top]
+            for option, at in product(best, range(3)):
+                odds[at] += chance * option[at] / len(best)
+        return None, None, tuple(odds)
+
+    def _retrograde(self):
+        known = {p: (self.result(p), 0) for p in self.children if self.result(p)}
+        while True:
+            found = {}
+            for position in self.children.keys() - known.keys():
+                after = [known.get(c, ("draw", None)) for c in self.children[position].values()]
+                if (value := _best(SIDES[position[1]], after))[0] != "draw":
+                    found[position] = value
+            if not found:
+                return known
+            known |= found
+
+
+def _certain(winner, plies):
+    return winner, plies, tuple(Fraction(winner == name) for name in (*SIDES, "draw"))
+
+
+def _best(mover, after):
+    if wins := [plies for winner, plies in after if winner == mover]:
+        return mover, min(wins) + 1
+    if any(winner == "draw" for winner, _ in after):
+        return "draw", None
+    return after[0][0], max(plies for _, plies in after) + 1
+
+
+def _placements(shape, board):
+    squares = [
+        (r, c) for r, row in enumerate(shape.split("/")) for c, m in enumerate(row) if m == "X"
+    ]
+    for _ in range(4):
+        squares = [(c, -r) for r, c in squares]
+        for flip, top, left in product((1, -1), range(-5, board[0] + 5), range(-5, board[1] + 5)):
+            yield [(top + r, left + flip * c) for r, c in squares]
+
+
+PRESETS = {
+    "classic": {},
+    "coin": {"tokens": "coin"},
+    "coin-owner": {"tokens": "coin", "goal": "owner"},
+    "bag": {"tokens": "bag"},
+    "misere": {"goal": "misere"},
+    "wild": {"tokens": "free"},
+    "notakto": {"tokens": "shared", "goal": "misere"},
+    "terni-lapilli": {"pieces": 3, "move": "fly"},
+    "morris": {"pieces": 3},
+    "achi": {"pieces": 4},
+    "picaria": {"pieces": 3, "links": [(2, 4), (2, 6), (4, 8), (6, 8)]},
+    "fano": {
+        "points": 7,
+        "lines": [[*map(int, line)] for line in ("123", "145", "167", "246", "257", "347", "356")],
+    },
+}

@@ -1,0 +1,72 @@
+"""Running the command, in this process or as a real one."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from catalog.cli import app, output
+
+ROOT = Path(__file__).parent.parent
+TTT = str(Path(sys.executable).with_name("ttt"))
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+
+def run(*arguments, stdin=b""):
+    given = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", newline=""), io.StringIO()
+    output.console.cache_clear()
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        mock.patch("sys.stdin", given),
+    ):
+        code = app.run([*map(str, arguments)])
+    return Ran(code, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def start(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([TTT, *map(str, arguments)], **pipes | options)
+
+
+def finish(process):
+    out, err = process.communicate(timeout=300)
+    return Ran(process.returncode, out, err)
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None, process.communicate()
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def serving(path, *options):
+    process = start("serve", "--db", path, "--port", "0", *options)
+    try:
+        line = process.stderr.readline()
+        assert line.startswith("Serving http://127.0.0.1:"), line
+        yield line.split()[1].rstrip("/")
+    finally:
+        process.terminate()
+        errors = finish(process).err
+    assert "Traceback" not in errors
