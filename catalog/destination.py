@@ -1,6 +1,7 @@
 """Where an export or a model goes. It appears whole or not at all, and never over another."""
 
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from catalog.errors import InputError, StorageError
+
+_HUB_FILES = re.compile(r"README\.md|data(/(train|validation|test)\.(parquet|csv|jsonl)(\.gz)?)?")
 
 Output = str | os.PathLike[str] | IO[bytes]
 
@@ -27,6 +30,8 @@ def new_file(output: Output, catalogue: Path, force: bool) -> Iterator[IO[bytes]
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.flush()
+    elif os.fspath(output).endswith(("/", os.sep)):
+        raise InputError(f"{output} names a folder. Give a file's name after it.")
     elif Path(output).is_fifo() or Path(output).is_char_device():
         with _failures_named(Path(output)), Path(output).open("wb") as stream:
             yield stream
@@ -86,9 +91,6 @@ def _check(given: Path, target: Path, catalogue: Path, force: bool, folder: bool
     inside = [*target.rglob("*")] if folder else []
     if (inside or not folder) and not force:
         raise InputError(f"{given} already exists. Add --force to replace it.")
-    exported = {"data", "data/train", "data/validation", "data/test", "README"}
-    for path in inside:
-        if path.relative_to(target).as_posix().partition(".")[0] not in exported:
             raise InputError(
                 f"{given} holds {path.name}, which no export wrote. Choose another -o."
             )

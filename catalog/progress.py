@@ -1,4 +1,4 @@
-"""How long jobs report on themselves, and how sizes and times are put into words."""
+"""How long jobs report on themselves, and how counts, sizes and times are put into words."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ def say_bytes(size: float) -> str:
     for unit, scale in (("PB", 1e15), ("TB", 1e12), ("GB", 1e9)):
         if size >= scale:
             return f"{size / scale:,.1f} {unit}"
-    return f"{max(size / 1e6, 1):.0f} MB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
 
 
 def say_seconds(seconds: float) -> str:
@@ -22,3 +22,7 @@ def say_seconds(seconds: float) -> str:
         if seconds >= 2 * scale:
             return f"{seconds / scale:,.0f} {unit}"
     return f"{max(seconds, 1):.0f} s"
+
+
+def say_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -64,7 +64,7 @@ def run(arguments: list[str]) -> int:
         remark(f"Error: {error}")
         return error.exit_code
     except typer.TyperException as error:
-        message = " ".join(error.format_message().split())[:300]
+        message = " ".join(error.format_message().split())[:300].partition(", unable to parse")[0]
         remark(f"Error: {message}\nSee the options with --help.")
         return 2
     except OSError as error:

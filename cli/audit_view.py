@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from catalog.analysis.answers import Audit, Finding, SideAudit
+from catalog.progress import say_count
 
 from .drawing import marked
 from .odds_view import show_matchups
@@ -19,6 +20,8 @@ def show_audit(audit: Audit) -> None:
     if audit.certified:
         losing = "it loses only to luck or the rules" if audit.can_lose else "it never loses"
         say(f"Certified: {audit.player} makes no mistakes, and {losing}.", "bold green")
+        if repeats := min(side.repeats for side in audit.sides):
+            say(f"Every answer held when asked {repeats} more times. Rarer lapses would go unseen.")
     elif any(side.failure_count for side in audit.sides):
         say(f"Not certified: {audit.player} does not always give a usable answer.", "bold red")
     else:
@@ -27,7 +30,11 @@ def show_audit(audit: Audit) -> None:
 
 
 def _show_side(audit: Audit, side: SideAudit) -> None:
-    say(f"{audit.player} as {side.side} in {audit.variant}, {side.positions:,} positions", "bold")
+    size = say_count(side.positions, "position")
+    say(
+        f"{audit.player} as {side.side} in {audit.variant}, {size}",
+        "bold",
+    )
     if side.losing_line:
         say(marked(f"Can lose. The shortest game that beats it: {' '.join(side.losing_line)}"))
     elif not side.failure_count:

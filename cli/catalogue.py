@@ -105,7 +105,7 @@ def _value(variant: Variant) -> str:
     from .drawing import score_text
 
     if variant.score is None:
-        return "not built"
+        return "unfinished: build resumes it, drop frees it" if variant.unfinished else "not built"
     if variant.winner is None:
         return f"score {score_text(variant.score)}"
     return "draw" if variant.winner == "draw" else f"{variant.winner} in {variant.plies}"

@@ -8,7 +8,7 @@ from catalog import Catalog
 
 from . import options
 from .options import Format, text
-from .output import print_answers, print_rows, remark, say
+from .output import print_answers, print_notes, print_rows, remark, say
 
 
 def count(
@@ -62,3 +62,4 @@ def sql(
     with Catalog(db) as catalog:
         rows = catalog.sql(query, timeout=timeout)
         print_rows(rows.columns, rows, output)
+    print_notes(rows.notes)

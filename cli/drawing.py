@@ -25,7 +25,10 @@ def marked(text: str) -> Text:
 
 
 def columns_of(rules: Rules) -> int:
-    return rules.sides[-1] if rules.sides else min(rules.cells, _POINTS_PER_ROW)
+    """The cells in a drawn row. Points, and a single row that is too long, are wrapped."""
+    if rules.sides and (rules.cells > rules.sides[-1] or rules.cells <= _POINTS_PER_ROW):
+        return rules.sides[-1]
+    return min(rules.cells, _POINTS_PER_ROW)
 
 
 def cell_room(rules: Rules) -> int:
@@ -54,7 +57,7 @@ def draw_board(
         if cell in won:
             top.stylize("reverse")
         cells.append(Text("\n").join([top, *labels.get(cell, ())]))
-    per_layer = columns * rules.sides[-2] if rules.sides else rules.cells
+    per_layer = rules.sides[-1] * rules.sides[-2] if rules.sides else rules.cells
     for start in range(0, rules.cells, per_layer):
         if per_layer < rules.cells:
             say(f"layer {start // per_layer + 1}", "dim")
@@ -67,7 +70,7 @@ def draw_board(
             console().print(grid)
     if rules.lines:
         shown = [
-            f"{'-'.join(str(numbers[c]) for c in line)}:{''.join(marks[c] for c in line)}"
+            "-".join(str(numbers[c]) + marks[c].strip(".") for c in line)
             for line in rules.winning_sets
         ]
         _list("Lines", shown)

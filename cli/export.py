@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from catalog import Catalog, InputError
+from catalog.progress import say_count
 
 from . import options
 from .lookup import given_board
@@ -40,7 +41,8 @@ def export(
         text("--split", metavar="80/10/10", help="Add a split that keeps twins together."),
     ] = None,
     sample: Annotated[
-        int | None, text("--sample", metavar="N", help="Draw N uniformly, without repeats.")
+        int | None,
+        text("--sample", metavar="N", help="Draw N positions or games uniformly, without repeats."),
     ] = None,
     seed: options.Seed = 0,
     top: Annotated[str | None, text("--board", metavar="BOARD", help="As BOARD.")] = None,
@@ -77,5 +79,5 @@ def export(
             progress=progress,
         )
     if written.path:
-        what = "nodes" if written.kind == "graph" else "rows"
-        remark(f"Wrote {written.rows:,} {what} to {written.path}.")
+        size = say_count(written.rows, "node" if written.kind == "graph" else "row")
+        remark(f"Wrote {size} to {written.path}.")

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from catalog.progress import say_count
 from catalog.query.bulk import ADDED, FileLookup
 
 from .options import Format
@@ -18,7 +19,7 @@ def show_file(rows: FileLookup, output: Format) -> None:
         print_rows(rows._titles, _flat_rows(rows), output)
     print_notes(rows.notes)
     remark(
-        f"{rows.rows:,} row{'s' * (rows.rows != 1)}: {rows.rows - rows.errors:,} answered, "
+        f"{say_count(rows.rows, 'row')}: {rows.rows - rows.errors:,} answered, "
         f"{rows.errors:,} bad, {rows.o_began:,} read as O having begun."
     )
 

@@ -27,7 +27,7 @@ def given_board(board: str | None) -> str | None:
     if board == "-":
         # Four bytes a character at most, so the reader still sees that it is too long.
         return decode(sys.stdin.buffer.read(4 * MAX_BOARD_CHARACTERS + 8))
-    if board and re.match(r"--?[xob]*[ac-np-wyz]", board, re.IGNORECASE):
+    if board and re.match(r"--?[xobe]*[acdf-np-wyz]", board, re.IGNORECASE):
         raise InputError(f"No such option: {quoted(board)}.\nSee the options with --help.")
     return board
 

@@ -1,12 +1,13 @@
-"""Odds between players, exact or simulated."""
+"""Odds between players, exact, simulated or learned."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
 from rich.text import Text
 
-from catalog.analysis.answers import Matchup, Simulation
+from catalog.analysis.answers import Matchup, Simulation, Training
 from catalog.analysis.odds import compare
+from catalog.progress import say_count
 
 from .drawing import ODDS_COLUMNS, bar, marked, odds_cells, percent, score_text
 from .output import print_table, say
@@ -46,21 +47,22 @@ def show_odds(rows: Sequence[Matchup]) -> None:
 
 
 def show_matchups(rows: Sequence[Matchup]) -> None:
-    print_table(
-        ["move" if rows[0].move else "first v second", "score", *ODDS_COLUMNS],
-        [
-            [
-                marked(row.move) if row.move else _pairing(row),
-                _score(row),
-                *odds_cells(row.odds, 16),
-            ]
-            for row in rows
-        ],
-    )
-    for row in rows:
-        if spread := row.draw_range:
-            which = row.move or _pairing(row)
-            say(f"{which}: draws range from {spread.low:.2%} to {spread.high:.2%} with the ties.")
+    """The range of draws over the ways of breaking ties is shown where it matters."""
+    ranged = rows[0].move and any(row.draw_range for row in rows)
+    table = [
+        [marked(row.move) if row.move else _pairing(row), _score(row), *odds_cells(row.odds, 16)]
+        + [_spread(row)] * bool(ranged)
+        for row in rows
+    ]
+    titles = ["move" if rows[0].move else "first v second", "score", *ODDS_COLUMNS]
+    print_table(titles + ["draws, by ties"] * bool(ranged), table)
+    for row in () if ranged else rows:
+        if row.draw_range:
+            say(f"{_pairing(row)}: draws range from {_spread(row)} with the ties.")
+
+
+def _spread(row: Matchup) -> str:
+    return f"{row.draw_range.low:.2%} to {row.draw_range.high:.2%}" if row.draw_range else ""
 
 
 def _pairing(row: Matchup | Simulation) -> str:
@@ -77,7 +79,11 @@ def _signed(number: float) -> Text:
 
 
 def show_simulation(answer: Simulation) -> None:
-    say(f"{answer.variant}: {_pairing(answer)}, {answer.games:,} games, seed {answer.seed}", "bold")
+    played = say_count(answer.games, "game")
+    say(
+        f"{answer.variant}: {_pairing(answer)}, {played}, seed {answer.seed}",
+        "bold",
+    )
     print_table(
         ["winner", "games", "share", "95% interval", "exact"],
         [
@@ -113,3 +119,21 @@ def show_simulation(answer: Simulation) -> None:
         f"Met {answer.boards:,} boards, {answer.classes:,} classes "
         f"and {answer.swap_classes:,} swap classes."
     )
+
+
+def show_training(answer: Training) -> None:
+    rows = [
+        [
+            point.games,
+            _signed(point.estimated_score),
+            None if point.error is None else Text(f"{point.error:.3f}", justify="right"),
+            None if point.accuracy is None else percent(point.accuracy),
+        ]
+        for point in answer.curve
+    ]
+    print_table(["games", "estimated score", "error", "accuracy"], rows)
+    say("The score is the model's estimate for the empty board, not an exact value.")
+    if answer.curve[-1].error is None:
+        say("Build the variant to measure error and accuracy against exact values.")
+    else:
+        say("Error: its mean miss of the exact score. Accuracy: moves that keep the value.")

@@ -126,7 +126,9 @@ def _json_line(record: Mapping[str, Any]) -> str:
         return _ENCODER.encode(record)
     except ValueError:
         # JSON has no NaN or infinity, so they go out as text.
-        return _ENCODER.encode(json.loads(json.dumps(record, default=str), parse_constant=str))
+        return _ENCODER.encode(
+            json.loads(json.dumps(record, default=_ENCODER.default), parse_constant=str)
+        )
 
 
 def _csv_cell(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,6 +76,8 @@ def _take_turn(match: Match, numbering: str, hints: bool) -> bool:
                 answer = match.hint()
                 draw_board(rules, match.board, numbering, cell_labels(answer))
                 say(verdict(answer))
+                if rules.pieces:
+                    say(", ".join(f"{move.move} {move.outcome}" for move in answer.moves))
             elif word in ("u", "undo"):
                 match.undo()
                 return True
@@ -90,5 +93,5 @@ def _take_turn(match: Match, numbering: str, hints: bool) -> bool:
         line = sys.stdin.readline(10_000)
         if not line or not sys.stdin.isatty():
             print()
-        word = line.strip().lower() if line else "quit"
+        word = re.sub(r"\x1b[\[O][0-9;]*[A-Z~]", "", line).strip().lower() if line else "quit"
     return False

@@ -12,7 +12,7 @@ from catalog.query.answers import Answer
 from . import options
 from .lookup import Board, given_board
 from .options import Format, text
-from .output import print_answers, print_json, print_notes, print_rows, remark, say
+from .output import print_answers, print_json, print_notes, print_rows, remark
 
 _PLAYERS = "random, perfect, optimal, newell-simon, FILE.py:FUNCTION, FILE.csv or MODEL.npz."
 _FIRST = text("--first-player", metavar="PLAYER", help=f"Who moves first: {_PLAYERS}")
@@ -164,6 +164,7 @@ def train(
     db: options.Db = None,
 ) -> None:
     """Train a model by self-play. It needs no built variant, and gives only estimates."""
+    from .odds_view import show_training
     from .progress import shown_progress
 
     with Catalog(db) as catalog, shown_progress() as progress:
@@ -171,8 +172,7 @@ def train(
             variant, output=path, games=games, seed=seed, force=force, progress=progress
         )
     if output == Format.table:
-        print_answers(answer.curve, output)
-        say(f"Score of {answer.variant}: about {answer.estimated_score:+.3f} (an estimate).")
+        show_training(answer)
     _print_data(answer, answer.curve, output)
     remark(f"Wrote the model to {answer.path}.")
 

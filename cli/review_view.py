@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from catalog.analysis.answers import Review, ReviewedMove
+from catalog.progress import say_count
 
 from .drawing import marked, player_name
 from .output import console, say
@@ -42,7 +43,7 @@ def show_review(review: Review) -> None:
     for side in ("first", "second"):
         own = [move for move in review.moves if move.turn == side]
         mistakes = sum(move.verdict == "mistake" for move in own)
-        summary = f"{player_name(review.tokens, side)}: {mistakes} mistake{'s' * (mistakes != 1)}"
+        summary = f"{player_name(review.tokens, side)}: {say_count(mistakes, 'mistake')}"
         if chance:
             luck, skill = (float(sum(getattr(m, part) for m in own)) for part in ("luck", "skill"))
             summary += f"; score from luck {luck:+.3f}, from skill {skill:+.3f}"

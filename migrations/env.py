@@ -5,7 +5,8 @@ from pathlib import Path
 from alembic import context
 from sqlalchemy import Connection
 
-from catalog.store.database import default_path, open_engine
+from catalog.store.connection import open_engine
+from catalog.store.database import default_path
 from catalog.store.schema import metadata
 
 

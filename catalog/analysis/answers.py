@@ -141,11 +141,13 @@ class Failure(Answer):
 class SideAudit(Answer):
     """One side of an audit. `accuracy` covers the `decisions`: choices where some move errs.
 
-    The lists hold the earliest findings only; the counts are complete.
+    Each question was asked `repeats` more times. The lists hold the earliest findings only; the
+    counts are complete.
     """
 
     side: str
     positions: int
+    repeats: int
     decisions: int
     accuracy: float | None
     can_lose: bool

@@ -10,7 +10,8 @@ from catalog.analysis.players import Player, weights_by_side
 from catalog.errors import LimitError
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import Array, Positions, distinct, spans
-from catalog.store.solved import SolvedVariant
+from catalog.solve.estimate import estimate_size
+from catalog.store.shelf import Shelf
 
 MAX_CLASSES = 1_500_000
 MAX_BOARDS = 250_000
@@ -65,16 +66,19 @@ def can_merge(players: tuple[Player, Player], ties: str) -> bool:
     return all(player.symmetric and not (player.ties and ties == "first") for player in players)
 
 
-def check_size(solved: SolvedVariant, root: Positions, merged: bool, job: str) -> None:
-    """Refuse a job whose arena might pass the limits, before any work is done."""
-    rules, ply = solved.rules, int(root.ply[0])
-    size = sum(t.classes if merged else t.boards for t in solved.tallies if t.ply >= ply)
+def check_size(shelf: Shelf, game: Game, root: Positions, merged: bool, job: str) -> None:
+    """Refuse a job whose arena might pass the limits, before anything is built or played."""
+    rules, ply = game.rules, int(root.ply[0])
+    if solved := shelf.find(rules):
+        size = sum(t.classes if merged else t.boards for t in solved.tallies if t.ply >= ply)
+    else:
+        size = int(estimate_size(game).boards / (game.symmetry.order if merged else 1))
     if not rules.pieces:
         size = min(size, 3 ** (rules.cells - ply))
     limit = MAX_CLASSES if merged and not rules.pieces else MAX_BOARDS
     if size > limit:
         raise LimitError(
-            f"{job} of {rules.name} could meet {size:,} {'classes' if merged else 'boards'}, "
+            f"{job} of {rules.name} could meet some {size:,} {'classes' if merged else 'boards'}, "
             f"and the limit is {limit:,}.\nUse ttt simulate to estimate the odds."
         )
 

@@ -7,7 +7,6 @@ import numpy as np
 from catalog.analysis.answers import Audit, Finding, Matchup, SideAudit
 from catalog.analysis.arena import Arena, check_size, explore
 from catalog.analysis.odds import DEFAULT_PLAYERS, matchups
-from catalog.analysis.outsiders import Outsider
 from catalog.analysis.players import Player, RandomPlayer, facing
 from catalog.analysis.review import effect
 from catalog.analysis.roster import PlayerSpec, Roster
@@ -22,13 +21,12 @@ MAX_LISTED = 1000
 
 
 def audit(roster: Roster, spec: PlayerSpec, everywhere: bool) -> Audit:
+    check_size(roster.shelf, roster.game, roster.game.start, False, "An audit")
     solved = roster.shelf.solved(roster.game.rules)
-    check_size(solved, solved.game.start, False, "An audit")
     sides = []
     for side in range(2):
         player = roster.player(spec)
-        if isinstance(player, Outsider):
-            player.remember()
+        player.remember()
         sides.append(_Side(solved, roster, player, side).report(everywhere))
     certified = not any(side.mistake_count or side.failure_count for side in sides)
     can_lose = any(side.can_lose for side in sides)
@@ -41,10 +39,16 @@ class _Side:
         self.player, self.side = player, side
         self.names = move_names(self.game, roster.numbering)
         self.arena = explore(self._pair(RandomPlayer("anyone", self.game)), self.game.start, False)
-        # Rings are in order of distance, so the first move into a position ends a shortest game.
-        self.arrival = np.zeros(len(self.arena.keys), np.int64)
-        reached, first = np.unique(self.arena.child, return_index=True)
-        self.arrival[reached] = first
+        # A ring's first move into a position, taking games in cell order, ends a shortest game.
+        self.arrival = np.full(len(self.arena.keys), -1)
+        ring, moves = np.zeros(1, np.int64), self.arena.moves
+        while len(ring):
+            starts, stops = (np.searchsorted(moves.parent, ring + step) for step in (0, 1))
+            edges = np.concatenate([np.arange(*ends) for ends in zip(starts, stops, strict=True)])
+            edges = edges[self.arrival[self.arena.child[edges]] < 0]
+            edges = edges[np.sort(np.unique(self.arena.child[edges], return_index=True)[1])]
+            ring = self.arena.child[edges]
+            self.arrival[ring] = edges
 
     def _pair(self, opponent: Player) -> tuple[Player, Player]:
         return (opponent, self.player) if self.side else (self.player, opponent)
@@ -58,7 +62,7 @@ class _Side:
         own = own[np.lexsort((arena.keys[own], arena.positions.ply[own]))] if everywhere else own
         found = evaluate(self.solved, arena.positions[own])
         weights = player.weights(found.positions, found.moves)
-        player.check_steady()
+        repeats = player.check_steady()
 
         played, winning = weights > 0, found.after.winner == self.side
         slow = played & found.safe & ~found.best & winning
@@ -71,6 +75,7 @@ class _Side:
         return SideAudit(
             side=WINNERS[self.side],
             positions=len(own),
+            repeats=repeats,
             decisions=int(matters.sum()),
             accuracy=float(np.mean(right[matters] / total[matters])) if matters.any() else None,
             can_lose=bool(len(losses)),
@@ -92,7 +97,8 @@ class _Side:
     def _odds(self) -> Iterator[Matchup]:
         start = self.game.start
         for opponent in DEFAULT_PLAYERS:
-            players = facing(*self._pair(self.roster.player(opponent)))
+            # Only the opponent adapts: the odds are those of the very player that was audited.
+            players = self._pair(facing(self.player, self.roster.player(opponent))[1])
             yield from matchups(explore(players, start, False), start, "uniform", [None])
 
     def _line(self, number: int) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ from itertools import product
 from catalog.analysis.answers import Comparison, Interval, Matchup
 from catalog.analysis.arena import Arena, can_merge, check_size, explore
 from catalog.analysis.matchup import Solution, solve_matchup
-from catalog.analysis.outsiders import Outsider
 from catalog.analysis.players import TIES, Player, facing
 from catalog.analysis.roster import PlayerSpec, Roster
 from catalog.errors import InputError, one_of
@@ -20,8 +19,7 @@ DEFAULT_PLAYERS = ("random", "optimal")
 def meet(players: tuple[Player, Player], roots: Positions, ties: str) -> Arena:
     """The arena of two players, who must answer everywhere in it, and the same way each time."""
     for player in players:
-        if isinstance(player, Outsider):
-            player.remember()
+        player.remember()
     arena = explore(players, roots, can_merge(players, ties))
     for player in players:
         player.raise_if_failed()
@@ -62,14 +60,16 @@ def odds(
     ties, jobs = one_of("tie rule", ties, TIES), []
     for situation in situations:
         roster = Roster(shelf, situation.game, situation.numbering, timeout, situation.began)
-        solved = shelf.solved(situation.game.rules)
+        check_size(shelf, situation.game, situation.position, True, "Exact odds")
         firsts, seconds = (
             [roster.player(spec) for spec in (DEFAULT_PLAYERS if given is None else [given])]
             for given in (first_player, second_player)
         )
         for second, first in product(seconds, firsts):
             players = facing(first, second)
-            check_size(solved, situation.position, can_merge(players, ties), "Exact odds")
+            check_size(
+                shelf, situation.game, situation.position, can_merge(players, ties), "Exact odds"
+            )
             jobs.append((situation, players))
     return [row for job in jobs for row in _rows(*job, ties, by_move)]
 

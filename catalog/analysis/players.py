@@ -42,8 +42,12 @@ class Player(ABC):
         """Why it made this move, if it can say."""
         return None
 
-    def check_steady(self) -> None:  # noqa: B027
-        """Ask everything again, and add a failure wherever the answer changes."""
+    def remember(self) -> None:  # noqa: B027
+        """From now on, decide each position once and keep the answer for `check_steady`."""
+
+    def check_steady(self) -> int:
+        """Ask everything again, adding a failure where an answer changes. Returns how often."""
+        return 0
 
     def raise_if_failed(self) -> None:
         for failure in self.failures:

@@ -87,7 +87,14 @@ def _reason(found: Evaluation, at: int, on_offer: int, score: int) -> str:
     action = int(found.moves.action[at])
     if value.terminal[0]:
         result = int(value.winner[0])
-        return "draws" if result == DRAW else "wins" if result == mover else "loses on the spot"
+        return (
+            "draws"
+            if result == DRAW
+            else "wins"
+            if result == mover
+            else "loses on the spot"
+            + ", sooner than it had to" * bool(found.safe[at] and not found.best[at])
+        )
 
     facts = []
     missed = _winning_actions(game, position)
@@ -102,7 +109,7 @@ def _reason(found: Evaluation, at: int, on_offer: int, score: int) -> str:
         risk = weights[np.unique(game.token[replies])].sum() / weights.sum()
         facts.append(f"leaves a {100 * risk:.3g}% chance to lose at once")
     elif len(replies):
-        unblocked = threatened and not facts
+        unblocked = not facts and threatened & set(game.cell[found.moves.action].tolist())
         facts.append("fails to block" if unblocked else "lets the opponent win at once")
     elif len(made) > 1:
         facts.append("forks")

@@ -1,21 +1,18 @@
 """From a player's name to the player."""
 
-import importlib
 import os
-import sys
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+from catalog.analysis.bot_process import Position
 from catalog.analysis.model import load_model
+from catalog.analysis.move_table import MoveTable
 from catalog.analysis.newell_simon import NewellSimon
-from catalog.analysis.outsiders import FunctionPlayer, Position, TablePlayer
+from catalog.analysis.outsiders import Outsider
 from catalog.analysis.players import PerfectPlayer, Player, RandomPlayer
-from catalog.analysis.watchdog import Raised, call_each
+from catalog.analysis.watchdog import Ask, InProcess, in_thread
 from catalog.errors import InputError, quoted, unknown
 from catalog.rules.game import Game
 from catalog.rules.positions import X
@@ -24,8 +21,6 @@ from catalog.store.shelf import Shelf
 BUILT_IN = ("random", "perfect", "optimal", "newell-simon")
 
 PlayerSpec = str | os.PathLike[str] | Callable[[Position], Any]
-
-_MOVES_PER_IMPORT = 6
 
 
 @dataclass(frozen=True)
@@ -39,10 +34,12 @@ class Roster:
     began: int = X
 
     def player(self, spec: PlayerSpec) -> Player:
-        if not 0 < self.timeout < float("inf"):
+        if not 0 < self.timeout < 1e6:
             raise InputError("--timeout is a number of seconds above 0.")
         if callable(spec):
-            return self._function(getattr(spec, "__name__", type(spec).__name__), spec)
+            return self._outsider(
+                getattr(spec, "__name__", type(spec).__name__), in_thread(spec, self.timeout)
+            )
         name = os.fspath(spec)
         if name.lower() in BUILT_IN:
             return self._built_in(name.lower())
@@ -51,10 +48,12 @@ class Roster:
                 raise InputError(f"Name the function too, as in {name}:choose.")
             if zipfile.is_zipfile(name) or name.endswith(".npz"):
                 return load_model(name, self.game)
-            return TablePlayer(name, self.game, self.numbering, self.began)
+            return self._outsider(
+                name, MoveTable(name, self.game.rules, self.numbering, self.began), steady=True
+            )
         source, _, function = name.rpartition(":")
         if source and all(map(str.isidentifier, function.split("."))):
-            return self._function(name, self._load(source, function))
+            return self._outsider(name, InProcess(source, function, self.timeout))
         if "." in name:
             raise InputError(f"There is no file {quoted(name, 200)}.")
         raise unknown("player", name, (*BUILT_IN, "FILE.py:FUNCTION", "FILE.csv", "MODEL.npz"))
@@ -69,34 +68,5 @@ class Roster:
             raise InputError(f"newell-simon plays only classic, not {rules.name}. Try perfect.")
         return NewellSimon(name, self.game)
 
-    def _function(self, name: str, function: Callable[[Position], Any]) -> Player:
-        return FunctionPlayer(name, self.game, self.numbering, self.began, function, self.timeout)
-
-    def _load(self, source: str, function: str) -> Callable[[Position], Any]:
-        def load(_: None) -> Any:
-            # As `python file.py` and `python -m module` would, so that it finds its neighbours.
-            folder = str(Path(source).resolve().parent if source.endswith(".py") else Path.cwd())
-            if folder not in sys.path:
-                sys.path.insert(0, folder)
-            module = (
-                _run_file(source) if source.endswith(".py") else importlib.import_module(source)
-            )
-            return reduce(getattr, function.split("."), module)
-
-        patience = _MOVES_PER_IMPORT * self.timeout
-        for loaded in call_each(load, [None], patience):
-            if isinstance(loaded, Raised):
-                raise InputError(f"Cannot load {source}:{function}: {loaded.message}")
-            if not callable(loaded):
-                raise InputError(f"{source}:{function} is not a function.")
-            return loaded  # type: ignore[no-any-return]
-        raise InputError(f"Loading {source} timed out after {patience:g} s. Raise --timeout.")
-
-
-def _run_file(path: str) -> ModuleType:
-    # Dataclasses and pickle look a module up by name, so it must be registered under one.
-    module = ModuleType(f"player_{Path(path).stem}")
-    module.__file__ = str(Path(path).resolve())
-    sys.modules[module.__name__] = module
-    exec(compile(Path(path).read_bytes(), module.__file__, "exec"), vars(module))
-    return module
+    def _outsider(self, name: str, ask: Ask, steady: bool = False) -> Player:
+        return Outsider(name, self.game, ask, self.numbering, self.began, steady)

@@ -20,7 +20,7 @@ from catalog.analysis.players import (
     weights_by_side,
 )
 from catalog.analysis.roster import PlayerSpec, Roster
-from catalog.errors import InputError, LimitError, NotBuiltError, one_of
+from catalog.errors import InputError, LimitError, one_of
 from catalog.notation.printing import move_names
 from catalog.progress import Progress
 from catalog.query.answers import Odds
@@ -114,11 +114,9 @@ def _prepare(
     game, plain = roster.game, (roster.player(specs[0]), roster.player(specs[1]))
     players = facing(*plain)
     try:
-        check_size(
-            roster.shelf.solved(game.rules), game.start, can_merge(players, ties), "Exact odds"
-        )
+        check_size(roster.shelf, game, game.start, can_merge(players, ties), "Exact odds")
         arena = meet(players, game.start, ties)
-    except (NotBuiltError, InputError) as error:
+    except InputError as error:
         if any(f.kind == "timeout" for player in players for f in player.failures):
             raise
         if ties in ("decisive", "drawish"):

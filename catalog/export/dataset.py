@@ -9,6 +9,7 @@ from typing import Any
 from catalog.errors import InputError, one_of, require_extra
 from catalog.export.columns import Batch, Words, length_of
 from catalog.export.games import GameList
+from catalog.export.long_games import GameSample
 from catalog.export.positions import move_rows, position_rows, uci_rows
 from catalog.export.selection import Selection, population, refuse_if_huge, selected
 from catalog.export.shuffle import SPLITS, Split
@@ -19,6 +20,7 @@ from catalog.store.solved import SolvedVariant
 
 TABLES = ("positions", "moves", "games", "uci")
 
+_MOST_CELLS_NUMBERED = 16
 _POSITIONS_PER_BATCH_OF_MOVES = 30_000
 
 
@@ -46,6 +48,8 @@ class Request:
                 wanted = "finished" if implied else "open"
                 raise InputError(f"{self.kind} covers only {wanted} boards. Leave out that filter.")
             where = replace(where, terminal=implied)
+        if self.swap and self.kind.strip().lower() == "games":
+            raise InputError("Games have no swap classes. Use --classes.")
         unit = "swap classes" if self.swap else "classes" if self.classes else "boards"
         split = None if self.split is None else Split(self.split, self.seed)
         return Selection(where, unit, self.sample, self.seed, split)
@@ -59,7 +63,8 @@ class Dataset:
         self.kind, self._tensors = request.kind.strip().lower(), tensors
         self._done = 0
         if self.kind == "games":
-            games = GameList(solved, self.selection)
+            numbered = solved.storage == "rows" or solved.rules.cells <= _MOST_CELLS_NUMBERED
+            games = (GameList if numbered else GameSample)(solved, self.selection)
             self.size = self.most_rows = games.size
             self._parts = self._counted(games.batches())
             return

@@ -5,6 +5,7 @@ import html
 import json
 from pathlib import Path
 
+from catalog.export.columns import Batch, Column, Numbers, WordLists
 from catalog.export.dataset import Dataset
 
 MEANINGS = {
@@ -42,9 +43,7 @@ MEANINGS = {
 }
 
 
-def card(
-    dataset: Dataset, command: str, columns: list[str], files: dict[str, tuple[Path, int]]
-) -> str:
+def card(dataset: Dataset, command: str, columns: Batch, files: dict[str, tuple[Path, int]]) -> str:
     """`files` gives the path and the number of rows of each split."""
     rules = dataset.solved.rules
     title = f"Tic-tac-toe {dataset.kind}: {rules.name}"
@@ -52,6 +51,11 @@ def card(
     lines += ["- config_name: default", "  data_files:"]
     for split, (path, _) in files.items():
         lines += [f"  - split: {split}", f"    path: data/{path.name}"]
+    # Without declared types, the loader guesses them from each file's first rows.
+    as_text = any(".csv" in path.name for path, _ in files.values())
+    lines += ["dataset_info:", "  features:"]
+    for name, column in columns.items():
+        lines += [f"  - name: {name}", f"    {_feature(column, as_text)}"]
     lines += ["---", "", f"# {html.escape(title)}", ""]
     lines += ["Exact values, computed by tictactoe-catalog.", "", "## Rules", "", rules.sentence]
     if rules.stem:
@@ -65,3 +69,9 @@ def card(
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         lines.append(f"| `data/{path.name}` | {rows} | `{digest}` |")
     return "\n".join([*lines, ""])
+
+
+def _feature(column: Column, as_text: bool) -> str:
+    if isinstance(column, Numbers):
+        return f"dtype: {column.data.dtype.name}"
+    return "sequence: string" if isinstance(column, WordLists) and not as_text else "dtype: string"

@@ -30,6 +30,11 @@ def _salt(*parts: object) -> np.uint64:
     return np.uint64(int.from_bytes(sha256(" ".join(map(str, parts)).encode()).digest()[:8]))
 
 
+def random_words(count: int, seed: int, part: int) -> Array:
+    """One part of a seeded stream of 64-bit words."""
+    return mixed(mixed(np.arange(count)) ^ _salt("words", seed, part))
+
+
 def shuffled(numbers: Array, size: int, seed: int) -> Array:
     """Where a seeded shuffle of range(size) sends these numbers.
 

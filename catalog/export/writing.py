@@ -48,10 +48,8 @@ def choose_format(output: Output, format: str | None, allowed: Sequence[str]) ->
     extension = _ALIASES.get(extension, extension)
     if format is not None:
         format = one_of("format", format.removesuffix(".gz"), allowed)
-        if extension in allowed and extension != format:
-            raise InputError(
-                f"-f {format} and the extension of {path} disagree. Change one of them."
-            )
+        if extension in allowed and (extension, name.endswith(".gz")) != (format, zipped):
+            raise InputError(f"-f and the extension of {path} disagree. Change one of them.")
     elif extension and extension not in allowed:
         choices = ", ".join(f".{choice}" for choice in allowed)
         raise InputError(f"No format goes with .{extension} here. End -o with one of {choices}.")
@@ -131,7 +129,7 @@ def _export_hub(shelf: Shelf, rules: Rules, request: Request, target: Target) ->
             raise InputError("No position passes those filters, so there is no dataset to write.")
         files = {split: (paths[split], rows[split]) for split in SPLITS if rows[split]}
         command = f"{dataset.command()} --hub -f {ending} -o FOLDER"
-        (folder / "README.md").write_bytes(card(dataset, command, list(batch), files).encode())
+        (folder / "README.md").write_bytes(card(dataset, command, batch, files).encode())
     return Export(dataset.solved.rules.name, dataset.kind, format, rows.total(), str(path))
 
 

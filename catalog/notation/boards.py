@@ -10,12 +10,14 @@ from catalog.notation.layouts import Layout, Rows, layouts_of
 from catalog.notation.lists import MAX_DEPTH, parse_list, too_deep
 from catalog.notation.marks import MARK_OF, meaning, read_marks, tidy
 from catalog.notation.printing import empty_board
+from catalog.progress import say_count
 from catalog.rules.variant import Rules
 
 MAX_BOARD_CHARACTERS = 20_000
 _MAX_LIST_ITEMS = 1000
 
 _SUFFIX = re.compile(r":([xo])([xo])\s*\Z", re.IGNORECASE)
+_LOOKUP_HEADING = re.compile(r"\s*[^\n]{0,200}  [XO./]+:([xo])([xo]) *\n")
 _GAMESCRAFTERS = re.compile(r"\s*([12])_([-xo]+)\s*", re.IGNORECASE)
 _FENCE = re.compile(r"\s*```\w*\n(.*)\n\s*```\s*|\s*(['\"`])([^'\"`]*)\2\s*", re.DOTALL)
 _LETTERS = str.maketrans("xo-_b", "XO...")
@@ -51,6 +53,8 @@ def read_board(board: object, rules: Rules | None = None) -> Written:
         text = fenced[1] or fenced[3] or ""
     if suffix := _SUFFIX.search(text):
         text, turn, first = text[: suffix.start()], suffix[1].upper(), suffix[2].upper()
+    elif heading := _LOOKUP_HEADING.match(text):
+        turn, first = heading[1].upper(), heading[2].upper()
     if crafted := _GAMESCRAFTERS.fullmatch(text):
         text, turn = crafted[2], turn or "XO"[int(crafted[1]) - 1]
     return replace(_choose(_text_layouts(text), rules), turn=turn, first=first)
@@ -147,6 +151,8 @@ def _choose(layouts: Iterable[Layout], rules: Rules | None) -> Written:
         except InputError as error:
             errors.append((not marked or layout.fallback, error))
             continue
+        if len(sides) > 2 and len(layout.rows) > 1 and len(layout.rows[0]) > sides[-1]:
+            notes += ("Each row was read as a whole layer, not as layers side by side.",)
         written = Written(marks, sides, notes=(*notes, *filter(None, [layout.note])))
         readings[layout.fallback].setdefault(marks, written)
     found = list((readings[False] or readings[True]).values())
@@ -168,7 +174,8 @@ def _sides_of(lengths: list[int], rules: Rules | None) -> tuple[int, ...]:
     cells = sum(lengths)
     if not cells:
         raise InputError("No board given. Write one as XO./.X./..O, with . for an empty cell.")
-    if not rules or rules.sides:
+    wrapped = rules and (not rules.sides or rules.cells == rules.sides[-1])
+    if not wrapped:
         width = max(lengths, key=lambda length: (lengths.count(length), length))
         for row, length in enumerate(lengths, 1):
             if length != width:
@@ -177,7 +184,9 @@ def _sides_of(lengths: list[int], rules: Rules | None) -> tuple[int, ...]:
     if rules is None:
         sides = (3, 3, 3) if cells == 27 else (isqrt(cells),) * 2
         if prod(sides) != cells or cells < 9 or not _rows_fit(lengths, sides):
-            found = f"{len(lengths)} rows of {lengths[0]}" if lengths[1:] else f"{cells} cells"
+            found = (
+                f"{len(lengths)} rows of {lengths[0]}" if lengths[1:] else say_count(cells, "cell")
+            )
             example = f"{len(lengths)}x{lengths[0]}" if lengths[1:] else "3x4"
             raise InputError(
                 f"The board has {found}, and classic has 9 cells in 3 rows.\n"
@@ -185,8 +194,10 @@ def _sides_of(lengths: list[int], rules: Rules | None) -> tuple[int, ...]:
             )
         return sides
     if cells != rules.cells:
-        raise InputError(f"The board has {cells} cells, and {rules.name} has {rules.cells}.")
-    if rules.sides and not _rows_fit(lengths, rules.sides):
+        raise InputError(
+            f"The board has {say_count(cells, 'cell')}, and {rules.name} has {rules.cells}."
+        )
+    if rules.sides and not wrapped and not _rows_fit(lengths, rules.sides):
         raise InputError(
             f"The board has {len(lengths)} rows of {lengths[0]}, and {quoted(rules.name, 80)} is "
             f"{rules.size}: rows come first."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from catalog.errors import InputError, quoted, unknown
@@ -12,11 +13,16 @@ from catalog.rules.variant import Rules
 
 _SIZES_WITHOUT_A_VARIANT = (9, 16, 25, 27)
 _BOARD_TITLES = ("position", "board", "state", "boards", "grid", "input")
-_BITS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "0,0": 0, "1,0": 1, "false": 0, "true": 1, "": 0}
+_TRUTHS = {"false": 0, "true": 1, "": 0}
+_NO_VALUE = ("n/a", "#n/a", "na", "null", "none", "nan", "error", "missing", "unknown")
 _ONE_HOT_TITLE = re.compile(r"(?:is)?[_ ]?([xo])[_ ]?(\d.*)|(.+)[_ =]([xo])")
 _CELL_TITLE = re.compile(
     r".*\d\D?|[tmbcu][lmrc]|.*(?:left|middle|cent(?:er|re)|right).*|[ns]?[we]?|[a-i]"
 )
+_PLACE_TITLE = re.compile(
+    r"([tmcb])([lmcr])|(top|middle|cent(?:er|re)|bottom)[-_ ]?(left|middle|cent(?:er|re)|right).*"
+)
+_WINDS = ("nw", "n", "ne", "w", "c", "e", "sw", "s", "se")
 _SIGNED = {"0": ".", "1": "X", "-1": "O"}
 _DIGITS = {"0": ".", "1": "X", "2": "O"}
 
@@ -59,19 +65,46 @@ class BoardColumns:
 
     def is_heading(self, row: Sequence[str]) -> bool:
         """Whether a row names these columns, as opposed to holding a board, even a faulty one."""
-        cells = [row[at].strip() for at in self.at if at < len(row)]
-        if len(cells) < len(self.at):
+        cells = [row[at].strip().lower() for at in self.at if at < len(row)]
+        if len(cells) < len(self.at) or any(cell in _NO_VALUE for cell in cells):
+            return False
+        counting = [[str(n + start) for n in range(len(row))] for start in (0, 1)]
+        numbered = sorted(cells) in [sorted(run[: len(cells)]) for run in counting]
+        if [*row] in counting or [*row] == ["", *counting[0][:-1]] or (numbered and len(cells) > 1):
+            return True
+        if any(re.fullmatch(r"[-+]?[0-9.]+", cell) for cell in row[:1]) and self.at[0]:
             return False
         if len(cells) == 1:
-            text = re.sub(r"null|none|[\s,;|/[\]'\"]", "", cells[0].lower())
-            return 3 * sum(meaning(c) is not None for c in text) < 2 * len(text) or text == "0"
-        counting = [[str(n + start) for n in range(len(cells))] for start in (0, 1, self.at[0])]
-        marks = sum(meaning(cell) is not None or cell.lower() in _BITS for cell in cells)
-        return cells in counting or 2 * marks < len(cells)
+            text = re.sub(r"null|none|[\s,;|/[\]'\"]", "", cells[0])
+            return (
+                3 * sum(meaning(c) is not None for c in text) < 2 * len(text)
+                and cells[0].count("/") < 2
+            )
+        return 2 * sum(meaning(cell) is not None or cell in _TRUTHS for cell in cells) < len(cells)
+
+
+@lru_cache(maxsize=64)
+def _bit(cell: str) -> int | None:
+    bit = _TRUTHS.get(cell.strip().lower(), meaning(cell))
+    return bit if isinstance(bit, int) and bit in (0, 1) else None
+
+
+def _by_compass(titles: Sequence[str]) -> BoardColumns | None:
+    """The cells of a 3x3 board, if titles such as TL, top-left or NW say which is which."""
+    places = {}
+    for at, title in enumerate(titles):
+        if match := _PLACE_TITLE.fullmatch(title):
+            row, column = match[1] or match[3], match[2] or match[4]
+            places[
+                "tmb".index(row[0].replace("c", "m")) * 3 + "lmr".index(column[0].replace("c", "m"))
+            ] = at
+        elif title in _WINDS:
+            places[_WINDS.index(title)] = at
+    return BoardColumns(tuple(places[cell] for cell in range(9))) if len(places) == 9 else None
 
 
 def _from_one_hot(cells: list[str]) -> str:
-    bits = [_BITS.get(cell.strip().lower()) for cell in cells]
+    bits = [_bit(cell) for cell in cells]
     if None in bits:
         raise InputError(f"{quoted(cells[bits.index(None)])} in a one-hot column is not 0 or 1.")
     half = len(bits) // 2
@@ -110,11 +143,11 @@ def candidates(rows: Sequence[Sequence[Any]], rules: Rules | None) -> Iterator[B
         cells = [str(row[at]) for row in rows if at < len(row)]
         if any(len(cell) >= min(sizes) for cell in cells):
             yield BoardColumns((at,))
-        marks = sum(meaning(cell) is not None or cell.lower() in _BITS for cell in cells)
+        marks = sum(meaning(cell) is not None or cell.lower() in _TRUTHS for cell in cells)
         holds_marks.append(marks >= len(cells) / 3)
     for row in rows:
         titles = [str(cell).strip().lower() for cell in row]
-        if named := _one_hot_by_titles(titles):
+        if named := _one_hot_by_titles(titles) or (9 in sizes and _by_compass(titles)):
             yield named
             return
         for stem in {
@@ -127,7 +160,10 @@ def candidates(rows: Sequence[Sequence[Any]], rules: Rules | None) -> Iterator[B
         for count, one_hot in ((size, False), (2 * size, True)):
             for start in range(width - count + 1):
                 if all(holds_marks[start : start + count]):
-                    yield BoardColumns(tuple(range(start, start + count)), one_hot)
+                    run = tuple(range(start, start + count))
+                    yield BoardColumns(run, one_hot)
+                    if one_hot:
+                        yield BoardColumns(run[::2] + run[1::2], one_hot)
 
 
 def chosen_columns(

@@ -11,7 +11,8 @@ from catalog.notation.marks import MARK_OF, meaning
 _BOX = re.compile("[\u2500-\u2570\u2574-\u257f]")
 _UPRIGHTS = str.maketrans("│┃║¦┆┊", "||||||")
 _RULE = re.compile(r"[\s|+:=_\-—–\u2500-\u257f]*")
-_RULE_STROKE = re.compile(r"[=\u2500-\u257f]|[-—–]{2}|-\+|—")
+_RULE_STROKE = re.compile(r"[=\u2500-\u257f]|[-—–]{2}|- ?\+|—|:-|-:")
+_MARKDOWN_RULE = re.compile(r"[\s|-]*-[\s|-]*")
 _BRACKETED = re.compile(r"\[([^][]?|\s*[^][\s,]*\s*)\]")
 _VALUE_NOTE = re.compile(r"(?:[XO] )?(?:win|draw|loss|[WDL+-])[ 0-9.]*|[XO] [0-9.]+")
 
@@ -33,9 +34,12 @@ def layouts_of(text: str) -> Iterator[Layout]:
     if _BOX.search(text) and any("|" in line for line in lines):
         # Whatever is printed around a drawn grid is not part of it.
         lines = [line for line in lines if "|" in line or _BOX.search(line)]
-    unlabelled = _without_labels(lines)
+    unlabelled = _without_labels(lines) or (_without_labels(lines[::-1]) or [])[::-1]
     if unlabelled:
         yield from _cut(unlabelled)
+        # A printed data frame shows a blank cell only by where the others stand.
+        ends = [label.end() for label in re.finditer(r"\S+", lines[0])]
+        yield Layout([[line[end - 1 : end] for end in ends] for line in lines[1:]], fallback=True)
     for layout in _cut(lines):
         yield Layout(layout.rows, layout.fallback or bool(unlabelled), layout.note)
 
@@ -81,33 +85,42 @@ def _is_rule(line: str) -> bool:
 
 def _drawn(lines: list[str]) -> Iterator[Layout]:
     """Grids with uprights between the cells: ASCII art, Markdown and box drawing."""
-    content = [line for line in lines if not _is_rule(line)]
-    framed = all(re.fullmatch(r"\s*\|.*\|\s*", line) for line in content)
-    for frame in (True, False) if framed else (False,):
+    lines = ["---" if "|" not in line and _RULE.fullmatch(line) else line for line in lines]
+    content = [line.strip() for line in lines if not _is_rule(line)]
+    framed = all(re.fullmatch(r"\|.*\|", line) for line in content)
+    if framed:
+        yield from _between_uprights(
+            [line if _is_rule(line) else line.strip()[1:-1] for line in lines]
+        )
+        inside = [line[1:-1] for line in content]
+        if not any("|" in line for line in inside):
+            yield from _spaced(inside, trimmed=False)
+            if not "".join(line[::2] for line in inside).strip():
+                yield Layout([list(line[1::2]) for line in inside])
+    for layout in _between_uprights(lines):
+        yield Layout(layout.rows, layout.fallback or framed)
 
-        def cells(line: str, frame: bool = frame) -> list[str]:
-            parts = (line.strip()[1:-1] if frame else line).split("|")
-            return [part.strip().strip("_*") for part in parts]
 
-        def divides(line: str) -> bool:
-            return _is_rule(line) or bool("__" in line and _RULE.fullmatch(line))
+def _between_uprights(lines: list[str]) -> Iterator[Layout]:
+    def cells(line: str) -> list[str]:
+        return [part.strip().strip("_*") for part in line.split("|")]
 
-        bands = [[*map(cells, band)] for rule, band in groupby(lines, divides) if not rule]
-        merged = [[*map(_one_cell, zip_longest(*band, fillvalue=""))] for band in bands]
-        tall = len(bands) > 1 and len({len(band) for band in bands[:-1]}) == 1 and len(bands[0]) > 1
-        rows = [cells(line) for line in content]
-        if tall:
-            yield Layout(merged)
+    def divides(line: str) -> bool:
+        return _is_rule(line) or bool("__" in line and _RULE.fullmatch(line))
+
+    bands = [[*map(cells, band)] for rule, band in groupby(lines, divides) if not rule]
+    merged = [[*map(_one_cell, zip_longest(*band, fillvalue=""))] for band in bands]
+    tall = len(bands) > 1 and len({len(band) for band in bands[:-1]}) == 1 and len(bands[0]) > 1
+    if tall:
+        yield Layout(merged)
+    yield Layout([cells(line) for line in lines if not _is_rule(line)], fallback=tall)
+    # Markdown's second line is a rule, however short, and its first may be a mere heading.
+    if len(lines) > 2 and (_is_rule(lines[1]) or _MARKDOWN_RULE.fullmatch(lines[1])):
+        rows = [cells(line) for line in (lines[0], *lines[2:]) if not _is_rule(line)]
         yield Layout(rows, fallback=tall)
-        if (
-            len(lines) > 2
-            and _is_rule(lines[1])
-            and not any(meaning(c) in ("X", "O") for c in rows[0])
-        ):
-            yield Layout(rows[1:], fallback=True)
-        yield Layout(merged, fallback=True)
-        if all(len(row) == 1 for row in rows):
-            yield from _spaced([line.strip()[1:-1] for line in content], trimmed=False)
+        if rows and len(bands) < 3 and not any(meaning(cell) in ("X", "O") for cell in rows[0]):
+            yield Layout(rows[1:])
+    yield Layout(merged, fallback=True)
 
 
 def _one_cell(parts: tuple[str, ...]) -> str:

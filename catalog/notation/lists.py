@@ -7,9 +7,10 @@ from catalog.errors import InputError, LimitError
 
 MAX_DEPTH = 6
 
-_WRAPPER = re.compile(r"^\s*(?:\w+\s*=\s*)?(?:\w+\.)*(?:array|tensor|matrix)(?=\()", re.IGNORECASE)
+_WRAPPER = re.compile(r"^\s*(?:\w+\s*=\s*)?(?:(?:\w+\.)*(?:array|tensor|matrix))?(?=[(\[])", re.I)
 _KEYWORD = re.compile(r",\s*(?:dtype|device)=[^,)]*")
 _SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
+_STRING = r""""[^"]*"|'[^']*'"""
 _TOKEN = re.compile(r"""[][(){},;]|"[^"]*"|'[^']*'|[^][(){},;\s]+""")
 
 
@@ -23,7 +24,7 @@ def parse_list(text: str) -> list[Any] | None:
     if not text.startswith(("[", "(", "{")):
         return None
     stack: list[list[Any]] = [[]]
-    previous = ""
+    previous, blank_cells = "", bool(re.search(r"[\[,]\s*,", re.sub(_STRING, "s", text)))
     for token in _TOKEN.findall(text):
         if token in "[({":
             if len(stack) > MAX_DEPTH:
@@ -33,6 +34,8 @@ def parse_list(text: str) -> list[Any] | None:
             if len(stack) == 1:
                 raise InputError(f"The board has a {token} that closes nothing.")
             closed = stack.pop()
+            # A last comma is Python's habit, unless other cells are left blank in the same way.
+            closed += [""] * (previous == "," and blank_cells)
             stack[-1].append(closed)
         elif token in ",;":
             if previous in "[({,;":

@@ -18,7 +18,7 @@ MARK_OF = {
     for word in spellings
     for spelling in (word, word.upper())
 }
-_NUMBER = re.compile(r"([+-]?[0-9]{1,3})(?:\.0*)?")
+_NUMBER = re.compile(r"([+-]?[0-9]{1,3})(?:[.,]0+|\.)?(?:e[+-]0+)?")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\ufe0e\ufe0f\u200b-\u200f\u2060\u20e3]")
 _LOOK_ALIKES = str.maketrans("−‘’“”", "-''\"\"")
 

@@ -15,9 +15,9 @@ MAX_MOVES = 1000
 _MAX_CHARACTERS = 20_000
 
 _PLACE = r"[0-9]{1,6}|[a-np-wyz][0-9]{1,2}|[(\[] *[0-9]{1,6}(?: *, *[0-9]{1,6})+ *[)\]]"
-_MOVE = re.compile(rf"(?:([xo]) ?[:@]? ?)?(?:({_PLACE})-)?({_PLACE})(?![0-9])")
-_PLACEMENT = re.compile(rf"(?:([xo]) ?[:@]? ?)?()({_PLACE})(?![0-9])")
-_BETWEEN = re.compile(r"""(?:[\s,;'"→⇒➔➡>]|->|=>|[0-9]+\.(?=\s+\S|[a-z]))*""")
+_MOVE = re.compile(rf"(?:([xo]) ?[:@-]? ?)?(?:({_PLACE})-)?({_PLACE})(?![0-9])")
+_BETWEEN = re.compile(r"""(?:[\s,;'"→⇒➔➡>]|->|=>|\.$|[0-9]+[.)](?=\s+\S|[a-z]))*""")
+_WHOLE = re.compile(r"(?<=[0-9])(?:\.0+(?:e\+0+)?|e\+0+|\.(?=[,\]]))(?![0-9])")
 _LOOK_ALIKES = str.maketrans("хо×❌⭕–—", "xoxxo--")
 
 
@@ -39,15 +39,15 @@ def read_moves(
     text = _as_text(moves, rules)
     if rules.cells <= 9 and re.fullmatch("[0-9]{3,}", text):
         text = " ".join(text)
-    if re.fullmatch(r"[0-9]+,[0-9]+(?:[ ;]+[0-9]+,[0-9]+)+", text):
-        text = re.sub("[0-9]+,[0-9]+", r"(\g<0>)", text)
-    pattern = _MOVE if rules.pieces else _PLACEMENT
-    if not rules.pieces:
+    text = _bracketed(text, rules, min(numbers))
+    if rules.pieces:
+        text = re.sub(r"(?<=[xo])([0-9]+) ?(?:→|->) ?(?=[0-9])", r"\1-", text)
+    elif not re.search(r"[xo][0-9]+-[0-9]", text):
         text = re.sub(r"(?<=[0-9)]) ?- ?(?=[0-9a-z(])", " ", text)
     found: list[WrittenMove] = []
     at = _skip(text, 0)
     while at < len(text):
-        match = pattern.match(text, at)
+        match = _MOVE.match(text, at)
         if not match:
             raise InputError(
                 f"{quoted(text[at:].split()[0].upper())} is not a move. "
@@ -64,6 +64,18 @@ def read_moves(
     return found, [f"Pairs were read as (row, column), counted from {min(numbers)}."] * paired
 
 
+def _bracketed(text: str, rules: Rules, low: int) -> str:
+    """Put brackets round coordinates written as 2,2 1,1, if they all lie on the board."""
+    sides = rules.sides or ()
+    groups = re.split(r"\s*[;\s]\s*", re.sub(r", +", ",", text))
+    place = ",".join(["[0-9]{1,6}"] * len(sides))
+    if len(groups) < 2 or not all(re.fullmatch(place, group) for group in groups):
+        return text
+    pairs = (zip(map(int, group.split(",")), sides, strict=True) for group in groups)
+    on_board = all(index < side + low for pair in pairs for index, side in pair)
+    return " ".join(f"({group})" for group in groups) if on_board else text
+
+
 def _skip(text: str, at: int) -> int:
     between = _BETWEEN.match(text, at)
     return between.end() if between else at
@@ -72,7 +84,7 @@ def _skip(text: str, at: int) -> int:
 def _as_text(moves: object, rules: Rules) -> str:
     if hasattr(moves, "tolist"):
         moves = moves.tolist()
-    if isinstance(moves, list | tuple):
+    if isinstance(moves, list | tuple | range):
         if len(moves) > MAX_MOVES:
             raise LimitError(f"A game is at most {MAX_MOVES:,} moves long.")
         moves = " ".join(map(_item_text, moves))
@@ -81,6 +93,7 @@ def _as_text(moves: object, rules: Rules) -> str:
     if len(str(moves)) > _MAX_CHARACTERS:
         raise LimitError(f"A list of moves is at most {_MAX_CHARACTERS:,} characters long.")
     text = tidy(str(moves)).lower().translate(_LOOK_ALIKES).strip()
+    text = _WHOLE.sub("", re.sub(r"^array\((.*)\)$", r"\1", text))
     one_place = rules.sides and text[:1] == "(" and text.count(",") == len(rules.sides) - 1
     enclosed = re.fullmatch(r"[(\[]((?:[^][()]|[(\[][^][()]*[)\]])*)[)\]]", text)
     return enclosed[1] if enclosed and not one_place else text

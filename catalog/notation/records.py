@@ -4,10 +4,11 @@ import csv
 import gzip
 import io
 import os
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +23,7 @@ TOO_LONG = "\0(a line that is too long)"
 
 _MAX_LINES_IN_A_CELL = 100
 _MAX_SKIPPED_PIECES = 1000
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^][{},"]+|.')
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or archive",
     b"PAR1": "Parquet",
@@ -58,16 +60,21 @@ def _as_text(source: Source, opened: ExitStack) -> IO[str]:
         return stream  # type: ignore[no-any-return]
     elif not hasattr(source, "peek"):
         stream = io.BufferedReader(stream)
-        opened.callback(stream.detach)
+        opened.callback(_let_go, stream)
     if stream.peek(2)[:2] == b"\x1f\x8b":
         stream = opened.enter_context(gzip.GzipFile(fileobj=stream))
     head = stream.peek(200)
     if kind := _NOT_TEXT.get(head[:4]):
         raise InputError(f"The file is {kind}, not text. Save it as CSV.")
     text = io.TextIOWrapper(stream, *encoding_of(head))
-    # The caller's stream is the caller's to close.
-    opened.callback(lambda: text.closed or text.detach())
+    opened.callback(_let_go, text)
     return text
+
+
+def _let_go(wrapper: Any) -> None:
+    """Detach, so that the stream under the wrapper stays its owner's to close."""
+    with suppress(ValueError):
+        wrapper.detach()
 
 
 def _skip_line(text: IO[str]) -> None:
@@ -105,7 +112,28 @@ def _quoted_record(lines: list[str], delimiter: str) -> list[str] | None:
     """The cells; an empty list if a quote is still open; None if the quoting is broken."""
     text = "\n".join(lines)
     try:
-        spaced = f'{delimiter} "' in text
-        return next(csv.reader([text], delimiter=delimiter, strict=True, skipinitialspace=spaced))
+        cells = next(csv.reader([text], delimiter=delimiter, strict=True))
+        if any(cell.startswith(' "') for cell in cells):
+            # Only a space before a quote is dropped: others may be empty cells of a board.
+            closer = text.replace(f'{delimiter} "', f'{delimiter}"')
+            cells = next(csv.reader([closer], delimiter=delimiter, strict=True))
+        return cells
     except csv.Error as error:
         return [] if "unexpected end" in str(error) else None
+
+
+def list_items(lines: Iterable[str]) -> Iterator[str]:
+    """The items of a JSON list that is spread over lines in any way, one to a line."""
+    item, depth = "", 0
+    for line in lines:
+        if line == TOO_LONG or len(item) > MAX_LINE_CHARACTERS:
+            raise too_long()
+        for token in _JSON_TOKEN.findall(line):
+            depth += (token in ("[", "{")) - (token in ("]", "}"))
+            if (depth, token) not in ((1, ","), (1, "["), (0, "]")):
+                item += token
+            elif item.strip():
+                yield item
+                item = ""
+    if item.strip():
+        yield item

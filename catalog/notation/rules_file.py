@@ -1,5 +1,6 @@
 """Rules from a TOML file."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -30,3 +31,14 @@ def read_rules_file(name: str) -> RulesFile:
     # The stem goes into the variant's name, which must stay one printable part of a spec.
     stem = "".join(c if c.isprintable() else "_" for c in re.sub("[,=@]", "_", path.stem.strip()))
     return RulesFile(stem or "_", options)
+
+
+def split_spec(spec: str) -> list[str]:
+    """The parts of a spec. A comma inside the path of an existing rules file divides nothing."""
+    parts = spec.split(",")[:100]
+    for last, part in enumerate(parts):
+        for first in range(last) if part.lower().endswith(".toml") else ():
+            path = ",".join(parts[first : last + 1])
+            if os.path.isfile(path):  # noqa: PTH113
+                return [*parts[:first], path, *spec.split(",")[last + 1 :]]
+    return spec.split(",")

@@ -12,7 +12,7 @@ from catalog.errors import InputError, quoted
 from catalog.notation.boards import Written
 from catalog.notation.columns import BoardColumns, candidates, chosen_columns
 from catalog.notation.encoding import unguarded
-from catalog.notation.records import TOO_LONG, Source, lines_of, records_of, too_long
+from catalog.notation.records import TOO_LONG, Source, lines_of, list_items, records_of, too_long
 from catalog.rules.variant import Rules
 
 _SAMPLE_LINES = 80
@@ -46,7 +46,7 @@ class _Guess:
     where: BoardColumns
     heading: int
     boards: tuple[str | None, ...]
-    merit: tuple[bool, int, int, int]
+    merit: tuple[bool, int, int, int, int]
 
 
 def distinct_names(columns: Iterable[str]) -> list[str]:
@@ -76,7 +76,10 @@ def read_table(
     head += islice(lines, _SAMPLE_LINES)
     if not head:
         raise InputError("The file is empty: it holds no boards.")
-    if any(re.match(r'\s*\[?\s*\{\s*".*\}', line) for line in head[:3]):
+    if head[0].strip() == "[" or re.match(r"\s*\[\s*\{", head[0]):
+        lines = list_items(chain(head, lines))
+        return _json_table(list(islice(lines, _SAMPLE_LINES)), lines, rules, wanted)
+    if any(re.match(r'\s*\{\s*".*\}', line) for line in head[:3]):
         return _json_table(head, lines, rules, wanted)
     delimiters: Sequence[str | None] = _DELIMITERS
     if declared := re.fullmatch(r'"?sep=(.)"?', head[0]):
@@ -142,9 +145,9 @@ def _read(where: BoardColumns, cells: Sequence[Any], rules: Rules | None) -> Wri
 def _json_record(line: str) -> dict[str, Any] | InputError:
     if line == TOO_LONG:
         return too_long()
-    # Dropping these lets through a JSON list that has one object on each line.
     with suppress(ValueError, RecursionError):
-        record = json.loads(line.strip().removeprefix("[").removesuffix("]").removesuffix(","))
+        record = json.loads(line)
+        record = {"input": record} if isinstance(record, str | list) else record
         if isinstance(record, dict) and not _nests_deeply(record):
             return record
     return InputError(f"The line is not a JSON object that can be read: {quoted(line, 200)}.")
@@ -165,7 +168,7 @@ def _json_table(
 
     def rows() -> Iterator[TableRow]:
         for line in chain(head, rest):
-            if line.strip() in ("", "[", "]"):
+            if not line.strip():
                 continue
             record = _json_record(line)
             if isinstance(record, InputError):
@@ -199,7 +202,7 @@ def _best_guess(
             except InputError as error:
                 complaints.append((len(row), error))
         ordered = sorted(places, key=lambda where: where.at)
-        guesses += [_judge(delimiter, where, rows, rules, heading) for where in ordered]
+        guesses += [_judge(delimiter, where, rows, rules, heading, wanted) for where in ordered]
     if not guesses and complaints:
         raise max(complaints, key=lambda complaint: complaint[0])[1]
     best = max(guesses, key=lambda guess: guess.merit, default=None)
@@ -222,6 +225,7 @@ def _judge(
     rows: list[list[Any]],
     rules: Rules | None,
     heading: int | None,
+    wanted: list[str],
 ) -> _Guess:
     read = [_read(where, row, rules) if any(str(c).strip() for c in row) else None for row in rows]
     if heading is None:
@@ -230,11 +234,22 @@ def _judge(
             (at for at, b in enumerate(read) if isinstance(b, Written) and at not in headings),
             len(rows),
         )
-        heading = max(
-            (at for at in headings if at < first),
-            key=lambda at: (where.naming(rows[at]), sum(map(bool, rows[at])), at),
-            default=-1,
+        words, width = (
+            {w.strip().lower() for w in wanted if not w.strip().isdigit()},
+            max(map(len, rows)),
         )
+
+        def standing(at: int) -> tuple[bool, int, int, int]:
+            """A title fills few cells. Of equals the first is the header, and the rest bad rows."""
+            asked_for = any(cell.strip().lower() in words for cell in rows[at])
+            return (
+                asked_for,
+                where.naming(rows[at]),
+                min(sum(map(bool, rows[at])), max(width - 1, 2)),
+                -at,
+            )
+
+        heading = max((at for at in headings if at < first), key=standing, default=-1)
     boards = tuple(b.marks if isinstance(b, Written) else None for b in read[heading + 1 :])
     found = [board for board in boards if board]
     # Neighbouring columns of 0s and 1s read as boards too, but seldom as balanced ones.
@@ -242,7 +257,13 @@ def _judge(
         b for b in found if abs(b.count("X") - b.count("O")) <= 1 or (rules and not rules.owned)
     ]
     naming = where.naming(rows[heading]) if heading >= 0 and found else 0
-    merit = (bool(naming) or any(b.strip(".") for b in found), naming, len(likely), len(found))
+    merit = (
+        bool(naming) or any(b.strip(".") for b in found),
+        naming,
+        len(likely),
+        len(found),
+        len(where.at),
+    )
     return _Guess(delimiter, where, heading, boards, merit)
 
 
@@ -252,8 +273,12 @@ def _no_boards(
     if [TOO_LONG] in samples.get(None, ()):
         return too_long()
     reason = ""
+    if sum(any(row) for row in samples.get(None, ())) == 1 and any(g.heading == 0 for g in guesses):
+        return InputError("The file has a header and no rows.")
     for guess in sorted(guesses, key=lambda guess: guess.heading < 0):
-        for row in samples[guess.delimiter][guess.heading + 1 :][:1]:
+        rows = samples[guess.delimiter]
+        named = guess.heading >= 0 and guess.where.naming(rows[guess.heading])
+        for row in rows[guess.heading + 1 :][:1] if named or len(samples) == 1 else ():
             reason = reason or " " + str(_read(guess.where, row, rules)).splitlines()[0]
     return InputError(
         f"No board was found in the first {_SAMPLE_LINES} lines.{reason}\n"
@@ -271,4 +296,5 @@ def _where_note(where: BoardColumns, titles: Sequence[str]) -> str:
     first, last = quoted(titles[where.at[0]]), quoted(titles[where.at[-1]])
     if len(where.at) == 1:
         return f"Boards were read from the column {first}."
-    return f"Boards were read from the columns {first} to {last}{', one-hot' * where.one_hot}."
+    order = "one-hot" if where.one_hot else "row by row"
+    return f"Boards were read from the columns {first} to {last}, {order}."

@@ -172,6 +172,7 @@ class Variant(Answer):
     plies: int | None = None
     score: Fraction | None = None
     odds: Odds | None = None
+    unfinished: bool = False
 
 
 @dataclass(frozen=True)

@@ -199,10 +199,10 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
 
 
 def look_up_array(shelf: Shelf, boards: Any, rules: Rules | None, hints: Hints) -> Lookups:
-    if isinstance(boards, str) or not hasattr(boards, "__len__"):
-        raise InputError("Give a list or an array of boards. For one board, use lookup.")
     if hasattr(boards, "__array__"):
         boards = np.asarray(boards)
+    if not isinstance(boards, list | tuple) and not getattr(boards, "ndim", 0):
+        raise InputError("Give a list or an array of boards. For one board, use lookup.")
     if len(boards):
         first = _read_one(boards, 0, rules)
         rules = rules or rules_for(shelf, first)

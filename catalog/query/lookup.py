@@ -101,7 +101,7 @@ def _ranked(evaluation: Evaluation, token: int | None) -> Array:
         return order
     drawn: Array = order[evaluation.game.token[evaluation.moves.action[order]] == token]
     if not len(drawn):
-        raise UnreachableError(f"{TOKENS[token]} cannot be drawn here: there is none left to draw.")
+        raise UnreachableError(f"{TOKENS[token]} has no chance of being drawn here.")
     return drawn
 
 

@@ -8,7 +8,7 @@ from catalog.errors import InputError, UnreachableError, one_of
 from catalog.notation.boards import Written
 from catalog.notation.printing import print_boards
 from catalog.rules.game import Game
-from catalog.rules.positions import SECOND, TOKENS, Array, O, Positions, X, marks_in
+from catalog.rules.positions import SECOND, TOKENS, WINNERS, Array, O, Positions, X, marks_in
 from catalog.rules.reach import Fault, faults
 from catalog.rules.variant import Rules
 from catalog.solve.values import Values
@@ -160,9 +160,10 @@ def _reason(game: Game, fault: Fault, seen: Positions, began: int) -> str:
         case Fault.BOTH_LINES:
             return f"both X and O have {line}, and the first would have ended the game"
         case Fault.TURN:
-            if rules.goal == "breaker":
-                return "X always begins, so it is not that player's turn"
-            return f"with {counts[X]} X and {counts[O]} O, it cannot be that player's turn"
+            if rules.pieces:
+                return f"with {counts[X]} X and {counts[O]} O, it cannot be that player's turn"
+            mover = TOKENS[int(seen.turn[0]) ^ began] if rules.owned else WINNERS[seen.turn[0]]
+            return f"with {counts[X]} X and {counts[O]} O, it is {mover}'s turn"
         case Fault.PLAYED_ON:
             ending = "lost" if rules.goal == "misere" else "won"
             if not rules.owned:

@@ -64,7 +64,7 @@ class Situation:
         fits = [
             action for action in game.actions_like(move.source, move.cell, token) if action in legal
         ]
-        label = f"Move {len(self.played) + 1}, {move.text},"
+        label = f"Move {len(self.played) + 1} ({move.text})"
         if not fits:
             raise UnreachableError(f"{label} is illegal: {self._objection(move)}.")
         if len(fits) > 1:
@@ -83,6 +83,8 @@ class Situation:
             return "the game was already over"
         if rules.owned and move.token not in (None, turn ^ self.began):
             return f"it is out of turn, as {mover} is to move"
+        if move.source != PLACED and not rules.pieces:
+            return f"pieces do not move in {rules.name}"
         if taken[0] >> move.cell & 1:
             return f"cell {numbers[move.cell]} is taken"
         if not game.playable_cells(taken)[0] >> move.cell & 1:
@@ -156,7 +158,7 @@ def situate(
         solved = shelf.solved(rules)
         reading = read_positions(game, solved, x, o, began, to_move)
     if reading.fault[0]:
-        raise unreachable(game, reading)
+        raise UnreachableError("\n".join([str(unreachable(game, reading)), *written.notes[:1]]))
     position, beginner = reading.positions, int(reading.began[0])
     notes += assumptions(
         rules, beginner, int(position.turn[0]), int(position.ply[0]), began, to_move

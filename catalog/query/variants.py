@@ -9,7 +9,13 @@ from catalog.store.shelf import Shelf
 def describe(shelf: Shelf, rules: Rules) -> Variant:
     solved = shelf.find(rules)
     if not solved:
-        return Variant(rules.name, rules.sentence, rules.size, built=False)
+        return Variant(
+            rules.name,
+            rules.sentence,
+            rules.size,
+            built=False,
+            unfinished=rules in shelf.unfinished(),
+        )
     (start,) = spelled(solved.game, solved.values(solved.game.start))
     classes = sum(tally.classes for tally in solved.tallies)
     about = rules.name, rules.sentence, rules.size
@@ -17,8 +23,8 @@ def describe(shelf: Shelf, rules: Rules) -> Variant:
 
 
 def list_variants(shelf: Shelf) -> list[Variant]:
-    """The presets, built or not, then the other built variants."""
-    every = dict.fromkeys([*map(shelf.rules, PRESETS), *shelf.built()])
+    """The presets, built or not, then the other built variants and any unfinished."""
+    every = dict.fromkeys([*map(shelf.rules, PRESETS), *shelf.built(), *shelf.unfinished()])
     return [describe(shelf, rules) for rules in every]
 
 

@@ -48,6 +48,7 @@ def verify(
                 problems += islice(checker.check_ply(ply), _MAX_PROBLEMS)
         except StorageError as error:
             solved.check_current()
+            checker.whole = False
             problems.append(str(error).splitlines()[0])
         found = tuple(problems[:_MAX_PROBLEMS])
         checks.append(Check(solved.rules.name, not found, checker.checked, checker.whole, found))

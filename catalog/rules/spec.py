@@ -24,16 +24,17 @@ class RulesFile:
 FindFile = Callable[[str], RulesFile | None]
 
 
-def parse_spec(spec: str, find_file: FindFile = lambda part: None) -> Rules:
-    """The rules that a spec names. `find_file` is asked about each part that is not built in."""
-    if not isinstance(spec, str) or not spec.strip(", \t"):
+def parse_spec(spec: str | list[str], find_file: FindFile = lambda part: None) -> Rules:
+    """The rules that a spec, or its parts, name. `find_file` is asked about any unknown part."""
+    parts = spec.split(",") if isinstance(spec, str) else spec
+    if not isinstance(parts, list) or not any(str(part).strip() for part in parts):
         raise InputError("No variant given. Name one, as in classic or 4x4,k=3.")
-    if len(spec) > MAX_SPEC_LENGTH:
+    if sum(len(str(part)) + 1 for part in parts) > MAX_SPEC_LENGTH:
         raise LimitError(f"A spec is at most {MAX_SPEC_LENGTH:,} characters long.")
     inherited: list[tuple[str, Any]] = []
     explicit: list[tuple[str, Any]] = []
     stem = None
-    for part in filter(None, map(str.strip, spec.split(","))):
+    for part in filter(None, (str(part).strip() for part in parts)):
         word = part.lower().replace("è", "e")
         key, equals, value = word.partition("=")
         if word in PRESETS:
@@ -49,6 +50,8 @@ def parse_spec(spec: str, find_file: FindFile = lambda part: None) -> Rules:
                 raise InputError("A spec takes at most one rules file.")
             stem = file.stem
             inherited += _read_options(file.options).items()
+        elif word[0].isdigit():
+            read_option("board", word)
         elif word in KEYS:
             raise InputError(f"{word} needs a value: write {word}=…")
         else:

@@ -114,7 +114,7 @@ class Rules:
         """The links along which pieces slide, with cells counted from 0."""
         if not self.pieces or self.move != "slide":
             return ()
-        if self.links or not self.sides:
+        if self.links is not None or not self.sides:
             return _from_zero(self.links or ())
         return geometry.links_of(self.sides, self.row_length)
 

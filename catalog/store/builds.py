@@ -9,6 +9,7 @@ from catalog.rules.variant import Rules
 from catalog.solve.tallies import Tally
 from catalog.store import schema
 from catalog.store.chunks import chunk_ids
+from catalog.store.connection import patiently
 from catalog.store.schema import BUILDING, BUILT, DROPPED, variants
 
 SOLVER_VERSION = 1
@@ -77,6 +78,8 @@ def retire(connection: Connection, names: list[str]) -> None:
 
 def sweep(connection: Connection) -> None:
     """Delete dropped and dead builds in short steps. Call it only while holding the writer lock."""
+    # Any write clears away the empty journal that a killed writer can leave.
+    connection.exec_driver_sql("PRAGMA user_version = 0")
     dead = select(variants.c.id).where(variants.c.state != BUILT, ~_RESUMABLE)
     for build_id in connection.scalars(dead).all():
         discard(connection, build_id)
@@ -87,9 +90,9 @@ def shrink(connection: Connection) -> None:
     """Give free pages back to the file system."""
     connection.commit()
     driver = connection.connection
-    free = driver.execute("PRAGMA freelist_count").fetchone()[0]
+    free = patiently(lambda: driver.execute("PRAGMA freelist_count").fetchone()[0])
     for _ in range(0, free, _PAGES_PER_VACUUM):
-        driver.executescript(f"PRAGMA incremental_vacuum({_PAGES_PER_VACUUM})")
+        patiently(lambda: driver.executescript(f"PRAGMA incremental_vacuum({_PAGES_PER_VACUUM})"))
 
 
 def discard(connection: Connection, build_id: int) -> None:

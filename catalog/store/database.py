@@ -7,17 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
-from sqlalchemy import Connection, Engine, Executable, NullPool, create_engine, event
+from sqlalchemy import Connection, Executable
 from sqlalchemy.exc import DBAPIError
 
-from catalog.errors import InputError, StorageError
+from catalog.errors import StorageError
 from catalog.progress import Progress, silent
+from catalog.store.connection import BUSY_SECONDS, error_code, open_engine, patiently
 from catalog.store.lock import writer_lock
 from catalog.store.schema import APPLICATION_ID, REVISIONS
 
-_BUSY_SECONDS = 30
 _SMALLEST_PAGE = 512
 
 
@@ -29,44 +28,15 @@ def default_path() -> Path:
     return user_data_path("tictactoe-catalog", appauthor=False) / "catalog.db"
 
 
-def open_engine(path: Path, write: bool = False, busy_seconds: float = _BUSY_SECONDS) -> Engine:
-    """An engine that writes in real transactions, or one that cannot write."""
-
-    def connect() -> sqlite3.Connection:
-        # Readers ask for rw so that they can roll back the journal of a killed build. SQLite falls
-        # back to ro by itself. With a write-ahead log, rw would change the file on closing.
-        mode = "rwc" if write else "ro" if Path(f"{path}-wal").exists() else "rw"
-        connection = sqlite3.connect(
-            f"file:{quote(os.fsencode(path))}?mode={mode}",
-            uri=True,
-            timeout=busy_seconds,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        if not write:
-            connection.execute("PRAGMA query_only = ON")
-            return connection
-        if not connection.execute("PRAGMA page_count").fetchone()[0]:
-            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        # Spilling the cache would lock readers out until the commit.
-        connection.executescript(
-            "PRAGMA cache_spill = OFF; PRAGMA cache_size = -200000; PRAGMA secure_delete = OFF"
-        )
-        return connection
-
-    engine = create_engine("sqlite://", creator=connect, poolclass=NullPool)
-    if write:
-        event.listen(engine, "begin", lambda link: link.exec_driver_sql("BEGIN IMMEDIATE"))
-    return engine
-
-
 class Database:
     """One catalogue file. It may be shared between threads, and is not opened until it is used."""
 
-    def __init__(self, path: Path, read_only: bool, busy_seconds: float = _BUSY_SECONDS) -> None:
+    def __init__(self, path: Path, read_only: bool, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
         self.read_only = read_only
-        self._busy_seconds, self._current = busy_seconds, False
+        self._busy_seconds = busy_seconds
+        self.stamp: tuple[int, int] | None = None
+        """Identifies the file as it was when it was last found to be a catalogue."""
         self._reader: tuple[int, Connection] | None = None
         # One reader at a time: overlapping reads in one process would starve another's commit.
         self._reading = threading.RLock()
@@ -75,7 +45,7 @@ class Database:
         with self._reading:
             if self._reader:
                 self._reader[1].close()
-            self._reader, self._current = None, False
+            self._reader = self.stamp = None
 
     def damaged(self, what: str) -> StorageError:
         return StorageError(
@@ -85,33 +55,47 @@ class Database:
     def rows(self, query: str | Executable, arguments: Sequence[Any] = ()) -> Sequence[Any]:
         """All rows of one query. Text goes straight to the driver, for the paths of a lookup."""
         with self._reading, self.failures_named():
-            if not self._reader or self._reader[0] != os.getpid():
-                self._reader = (
-                    os.getpid(),
-                    open_engine(self.path, False, self._busy_seconds).connect(),
-                )
-            if isinstance(query, str):
-                found: list[Any] = self._reader[1].connection.execute(query, arguments).fetchall()
-                return found
-            return self._reader[1].execute(query).all()
+            return patiently(lambda: self._fetch(query, arguments), self._busy_seconds)
+
+    def _fetch(self, query: str | Executable, arguments: Sequence[Any]) -> Sequence[Any]:
+        if not self._reader or self._reader[0] != os.getpid():
+            self._reader = os.getpid(), open_engine(self.path).connect()
+        if isinstance(query, str):
+            found: list[Any] = self._reader[1].connection.execute(query, arguments).fetchall()
+            return found
+        return self._reader[1].execute(query).all()
 
     def exists(self) -> bool:
-        """Whether there is a catalogue here yet. Brings an older one up to date."""
-        if not self._current:
+        """Whether there is a catalogue here. Brings an older one up to date.
+
+        A file that has changed is opened and checked again, as it may be another file altogether.
+        """
+        try:
+            status = self.path.stat()
+            stamp = status.st_ino, status.st_mtime_ns
+        except OSError:
+            stamp = None
+        if stamp is None or stamp != self.stamp:
+            self.close()
             revision = self._revision()
             if revision is None:
                 return False
             if revision != REVISIONS[-1]:
-                with self.writing(_BUSY_SECONDS):
+                with self.writing(BUSY_SECONDS):
                     pass
-            self._current = True
+            self.stamp = stamp
         return True
+
+    def has_leftovers(self) -> bool:
+        """Whether a writer's side files are here: it is at work, or was killed."""
+        return any(Path(f"{self.path}-{side}").exists() for side in ("journal", "lock"))
 
     @contextmanager
     def writing(self, patience: float, progress: Progress = silent) -> Iterator[Connection]:
         """Wait for this writer's turn, and connect to a catalogue of the current format."""
         if self.read_only:
             raise StorageError(f"{self.path} was opened read-only. Open it without read_only.")
+        self.close()
         self._revision()
         with self.failures_named():
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -139,7 +123,7 @@ class Database:
             ) from error
 
     def explain(self, error: BaseException | None) -> StorageError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = error_code(error)
         if code == sqlite3.SQLITE_NOTADB:
             return self._foreign()
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
@@ -165,8 +149,6 @@ class Database:
                 size = self.path.stat().st_size
             except FileNotFoundError:
                 return None
-            except ValueError as error:
-                raise InputError(f"That is no path for a catalogue: {error}.") from None
             if not self.path.is_file() or 0 < size < _SMALLEST_PAGE:
                 raise self._foreign()
         ((application, page_size, tables),) = self.rows(

@@ -13,6 +13,7 @@ from catalog.store import chunks
 from catalog.store.database import Database
 from catalog.store.packed import PackedVariant
 from catalog.store.rows import RowVariant, move_codes
+from catalog.store.schema import VIEWS
 from catalog.store.sizing import MAX_ROW_POSITIONS
 
 _POSITIONS_AT_ONCE = 20_000
@@ -22,6 +23,8 @@ def file_problems(database: Database, thorough: bool) -> list[str]:
     """What SQLite finds wrong. The thorough check also compares indexes with their tables."""
     try:
         found = database.rows(f"PRAGMA {'integrity' if thorough else 'quick'}_check(5)")
+        for view in VIEWS:
+            database.rows(f"SELECT * FROM {view} LIMIT 0")
     except StorageError as error:
         return [str(error).splitlines()[0]]
     return [f"SQLite reports: {' '.join(text.split())}" for (text,) in found if text != "ok"]
@@ -32,6 +35,8 @@ def chunk_problems(solved: PackedVariant, ply: int) -> Iterator[str]:
     tallies = [tally for tally in solved.tallies if tally.ply == ply]
     if solved.directory(ply)[0] != chunks.tallies_checksum(tallies):
         yield f"The tallies of ply {ply} fail their checksum."
+    if len(solved.layers.get(ply, ())) != 1 + len(solved.data_ids(ply)):
+        yield f"The list of chunks of ply {ply} is wrong."
     for chunk_id in solved.data_ids(ply):
         solved.frame(chunk_id)
 
@@ -53,6 +58,11 @@ def row_problems(solved: RowVariant, ply: int, chosen: Array) -> Iterator[str]:
         return
     if sorted(tally_layer(game, ply, keys, values)) != [t for t in solved.tallies if t.ply == ply]:
         yield f"The tallies of ply {ply} do not match its positions."
+    stray = "coalesce(score, odds_first, odds_second, odds_draw) IS NOT NULL"
+    query = f"SELECT 1 FROM stored_values WHERE position_id BETWEEN ? AND ? AND {stray} LIMIT 1"
+    own = solved.layers[ply]
+    if not game.rules.chance and solved.database.rows(query, (own[0], own[-1])):
+        yield f"A position of ply {ply} has odds, in a game without chance."
     child_ply = min(ply + 1, max(solved.layers))
     for span in spans(len(chosen), _POSITIONS_AT_ONCE):
         some, ids = positions[chosen[span]], chosen[span] + solved.layers[ply].start
@@ -75,7 +85,7 @@ def _columns(solved: RowVariant, table: str, names: tuple[str, ...], ids: Array)
     joined = ", ".join(f"group_concat(CAST({name} AS INTEGER))" for name in names)
     query = f"SELECT {joined} FROM {table} WHERE {names[0]} IN (SELECT value FROM json_each(?))"
     (texts,) = solved.database.rows(query, [str(ids.tolist())])
-    found = np.stack([np.fromstring(text or "", np.int64, sep=",") for text in texts])
+    found = np.stack([*map(solved.numbers, texts)])
     return found[:, np.lexsort(found[1::-1])]
 
 

@@ -23,11 +23,11 @@ _BYTES_PER_COMMIT = 16_000_000
 def build_packed(connection: Connection, database: Database, game: Game, progress: Progress) -> int:
     """Write a variant under a hidden id, or go on with one that was begun, and return the id."""
     build_id, top, below = _resume(connection, database, game, progress)
-    efforts = packed_efforts(game)
+    efforts, resumed = packed_efforts(game), "Resumed. " * (top <= game.cells)
 
     def report(ply: int, part: float) -> None:
         done = sum(efforts[ply + 1 :]) + part * efforts[ply]
-        progress(f"Solving and storing ply {ply}", done / sum(efforts))
+        progress(f"{resumed}Solving and storing ply {ply}", done / sum(efforts))
 
     for ply in reversed(range(top)):
         report(ply, 0)

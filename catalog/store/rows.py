@@ -74,7 +74,7 @@ class RowVariant(SolvedVariant):
         query = select(table.c.winner, table.c.length, table.c.games, table.c.classes)
         rows = self.database.rows(query.where(table.c.variant_id == self.build_id))
         self.check_current()
-        return [GameTally(*map(int, row)) for row in rows] or None
+        return [GameTally(*row) for row in self.integers(rows, "counts of games")] or None
 
     def _read_layer(self, ply: int) -> tuple[Array, Values]:
         """The stored keys of a ply, in the order of their ids, and their values."""
@@ -93,7 +93,7 @@ class RowVariant(SolvedVariant):
                 boards, *numbers = (text or "" for text in self.database.rows(query, arguments)[0])
                 columns = [
                     boards.split(","),
-                    *(np.fromstring(n, np.int64, sep=",") for n in numbers),
+                    *map(self.numbers, numbers),
                 ]
             if len(columns[-1]) != len(ids[span]):
                 raise self.lost(f"positions of ply {ply} are missing")
@@ -101,10 +101,17 @@ class RowVariant(SolvedVariant):
                 positions = Positions(
                     *bitboards_in(self.rules, "".join(columns[0])), np.asarray(columns[1], np.int64)
                 )
-            except ValueError:
+            except (ValueError, TypeError):
                 raise self.lost(f"a board of ply {ply} is unreadable") from None
             keys[span], values[span] = self.game.symmetry.keys(positions), self._values(columns)
         return keys, values
+
+    def numbers(self, joined: str | None) -> Array:
+        """The integers of a column that `group_concat` joined."""
+        try:
+            return np.fromstring(joined or "", np.int64, sep=",")
+        except ValueError:
+            raise self.lost("a number is unreadable") from None
 
     def _find(self, keys: Array) -> Values:
         boards = print_boards(self.rules, Positions.from_keys(keys, self.game.cells))

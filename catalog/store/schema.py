@@ -22,6 +22,8 @@ APPLICATION_ID = int.from_bytes(b"TTTC")
 REVISIONS = ("0001",)
 """Every format, oldest first. Readers check a file against this without loading Alembic."""
 
+VIEWS = ("variants", "positions", "edges", "tallies")
+
 BUILDING, BUILT, DROPPED = "building", "built", "dropped"
 
 metadata = MetaData()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from shlex import quote
@@ -16,11 +17,12 @@ from catalog.errors import (
     one_of,
     quoted,
     require_extra,
+    unknown,
 )
 from catalog.progress import Progress, silent
 from catalog.rules.game import game_of
 from catalog.rules.spec import RulesFile, parse_spec, rules_from_json
-from catalog.rules.variant import Rules
+from catalog.rules.variant import PRESETS, Rules
 from catalog.store import schema
 from catalog.store.database import Database
 from catalog.store.rows import RowVariant
@@ -51,7 +53,12 @@ class Shelf:
             spec = os.fspath(spec)
         if isinstance(spec, str) and len(spec) < 200 and (built_in := _built_in(spec)):
             return built_in
-        rules = parse_spec(spec, self._find_file)
+        parts: str | list[str] = spec
+        if self._files and isinstance(spec, str) and ".toml" in spec.lower():
+            from catalog.notation.rules_file import split_spec
+
+            parts = split_spec(spec)
+        rules = parse_spec(parts, self._find_file)
         if ".toml" in spec.lower():
             self._sources[rules] = spec
         return rules
@@ -59,6 +66,11 @@ class Shelf:
     def built(self) -> list[Rules]:
         """The rules of every built variant, oldest first."""
         return [rules for rules, state in self._stored() if state == schema.BUILT]
+
+    def unfinished(self) -> list[Rules]:
+        """The variants whose packed build is running, or stopped and ready to resume."""
+        names = {name for name, state, storage in self._states() if _resumable(state, storage)}
+        return [rules for rules, _ in self._stored() if rules.name in names]
 
     def find(self, rules: Rules) -> SolvedVariant | None:
         if not self.database.exists():
@@ -72,10 +84,11 @@ class Shelf:
             self._open.pop(rules.name, None)
             return None
         build_id, storage, options = rows[0]
-        if solved is None or solved.build_id != build_id or solved.rules != rules:
+        held = solved and (solved.build_id, solved.stamp, solved.rules)
+        if not solved or held != (build_id, self.database.stamp, rules):
             if options != rules.to_json():
                 raise StorageError(
-                    f"{rules.name} is stored with other rules. Drop it, or rename the rules file."
+                    f"{rules.name} is stored with other rules. Build it again with --force."
                 )
             if storage == "packed":
                 from catalog.store.packed import PackedVariant
@@ -125,8 +138,8 @@ class Shelf:
         storage = storage and one_of("storage", storage, STORAGES)
 
         def wanted(rules: Rules) -> bool:
-            solved = self.find(rules)
-            return force or not solved or storage not in (None, solved.storage)
+            solved = None if force else self.find(rules)
+            return not solved or storage not in (None, solved.storage)
 
         plans = {r: plan_build(game_of(r), storage) for r in dict.fromkeys(variants) if wanted(r)}
         for rules, plan in plans.items():
@@ -134,6 +147,7 @@ class Shelf:
             if plan.storage == "packed":
                 require_extra("big", f"Building {rules.name}", "numba")
         if not plans:
+            self._tidy()
             return
         total, done = sum(plan.seconds for plan in plans.values()), 0.0
         with self.database.writing(patience, progress) as connection:
@@ -161,7 +175,7 @@ class Shelf:
 
         if not variants:
             raise InputError("Name the variant to drop, as in: ttt drop 4x4")
-        stored = {rules.name for rules, _ in self._stored()}
+        stored = {name for name, _, _ in self._states()}
         for rules in variants:
             if rules.name not in stored:
                 raise self._not_built(rules, "Nothing was dropped.")
@@ -202,11 +216,30 @@ class Shelf:
             raise
         builds.sweep(connection)
 
+    def _tidy(self) -> None:
+        """Sweep up after a dead build, if there was one and nobody is writing."""
+        from catalog.store import builds
+
+        dead = any(
+            state != schema.BUILT and not _resumable(state, storage)
+            for _, state, storage in self._states()
+        )
+        if dead or self.database.has_leftovers():
+            with suppress(StorageError), self.database.writing(patience=0) as connection:
+                builds.sweep(connection)
+                builds.shrink(connection)
+
     def _reusable_disk(self) -> int:
         """The part of the file that the next build may sweep or resume, at most."""
-        if all(state == schema.BUILT for _, state in self._stored()):
+        if all(state == schema.BUILT for _, state, _ in self._states()):
             return 0
         return self.database.path.stat().st_size
+
+    def _states(self) -> Sequence[tuple[str, str, str]]:
+        """The name, state and store of every build, readable even if its rules are not."""
+        if not self.database.exists():
+            return []
+        return self.database.rows("SELECT name, state, storage FROM stored_variants")
 
     def _stored(self) -> list[tuple[Rules, str]]:
         if not self.database.exists():
@@ -226,6 +259,8 @@ class Shelf:
             from catalog.notation.rules_file import read_rules_file
 
             return read_rules_file(part)
+        from difflib import get_close_matches
+
         stored = [rules for rules, state in self._stored() if state != schema.DROPPED]
         matches = {
             rules.name: rules for rules in stored if rules.stem and part in (rules.stem, rules.name)
@@ -234,6 +269,8 @@ class Shelf:
             raise InputError(f"{quoted(part)} may be {' or '.join(matches)}. Use the full name.")
         for rules in matches.values():
             return RulesFile(rules.stem or part, json.loads(rules.to_json()))
+        if near := get_close_matches(part, {rules.stem for rules in stored if rules.stem}, 1, 0.8):
+            raise unknown("variant", part, [*near, *PRESETS])
         if "@" in part:
             raise NotBuiltError(f"{quoted(part)} is not built. Run ttt build on its rules file.")
         return None
@@ -244,8 +281,13 @@ class Shelf:
 
     def _not_built(self, rules: Rules, remedy: str) -> NotBuiltError:
         alike = [other.name for other in self.built() if other.size == rules.size]
-        others = f" Built at this size, for -v: {' '.join(alike)}" if alike else ""
-        return NotBuiltError(f"{rules.name} is not built.{others}\n{remedy}")
+        others = f" Built at this size, for -v: {' or '.join(alike)}." if alike else ""
+        begun = " Its build is unfinished, and will resume." if rules in self.unfinished() else ""
+        return NotBuiltError(f"{rules.name} is not built.{begun}{others}\n{remedy}")
+
+
+def _resumable(state: str, storage: str) -> bool:
+    return (state, storage) == (schema.BUILDING, "packed")
 
 
 _stored_rules = lru_cache(maxsize=256)(rules_from_json)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from catalog.errors import InputError, LimitError
+from catalog.errors import InputError, LimitError, StorageError
 from catalog.progress import say_bytes, say_seconds
 from catalog.rules.game import Game
 from catalog.rules.reach import Fault, faults
@@ -70,6 +70,8 @@ def plan_build(game: Game, storage: str | None = None) -> Plan:
 def check_room(rules: Rules, plan: Plan, catalogue: Path, reusable_disk: int = 0) -> None:
     """Refuse a build that this machine's memory or the catalogue's disk cannot hold."""
     folder = next(folder for folder in catalogue.parents if folder.exists())
+    if not os.access(folder, os.W_OK) or not shutil.disk_usage(folder).total:
+        raise StorageError(f"Cannot write to {folder}.\nChoose another place with --db.")
     disk = shutil.disk_usage(folder).free + reusable_disk
     for what, needed, room in (("memory", plan.memory, _memory()), ("free disk", plan.disk, disk)):
         if needed > room:

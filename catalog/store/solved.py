@@ -1,15 +1,16 @@
 """SolvedVariant: the narrow reader that everything above the stores uses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from functools import cached_property
+from typing import Any
 
 from sqlalchemy import select
 
 from catalog.errors import StorageError
 from catalog.rules.game import game_of
-from catalog.rules.positions import Positions
+from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Positions
 from catalog.rules.variant import Rules
 from catalog.solve.census import GameTally
 from catalog.solve.tallies import Tally
@@ -29,6 +30,7 @@ class SolvedVariant(ABC):
     def __init__(self, database: Database, build_id: int, rules: Rules) -> None:
         self.database = database
         self.build_id = build_id
+        self.stamp = database.stamp
         self.rules = rules
         self.game = game_of(rules)
 
@@ -58,7 +60,10 @@ class SolvedVariant(ABC):
         rows = self.database.rows(select(*columns).where(table.c.variant_id == self.build_id))
         if not rows:
             raise self.lost("its tallies are missing")
-        return sorted(Tally(*row) for row in rows)
+        tallies = [Tally(*row) for row in self.integers(rows, "tallies")]
+        if any(t.turn not in (FIRST, SECOND) or not UNDECIDED <= t.winner <= DRAW for t in tallies):
+            raise self.lost("its tallies are unreadable")
+        return sorted(tallies)
 
     @cached_property
     def layers(self) -> dict[int, range]:
@@ -68,11 +73,19 @@ class SolvedVariant(ABC):
         rows = self.database.rows(query.where(table.c.variant_id == self.build_id))
         if not rows:
             raise self.lost("its layers are missing")
-        return {ply: range(first, first + size) for ply, first, size in rows}
+        return {
+            ply: range(first, first + size) for ply, first, size in self.integers(rows, "layers")
+        }
 
     @property
     def boards(self) -> int:
         return sum(tally.boards for tally in self.tallies)
+
+    def integers(self, rows: Iterable[Iterable[Any]], what: str) -> list[list[int]]:
+        try:
+            return [[int(cell) for cell in row] for row in rows]
+        except (ValueError, TypeError, OverflowError):
+            raise self.lost(f"its {what} are unreadable") from None
 
     def check_current(self) -> None:
         """Raise if this build has been dropped or replaced."""

@@ -26,7 +26,7 @@ from catalog.query.bulk import FileLookup, Hints
 from catalog.query.situation import situate
 from catalog.query.variants import layout
 from catalog.web import downloads
-from catalog.web.responses import answer, cache_headers, unchanged
+from catalog.web.responses import SpellCheckedRoute, answer, cache_headers, unchanged
 from catalog.web.schemas import json_content, responses
 
 MAX_BOARDS = 10_000
@@ -58,7 +58,7 @@ Keys = Annotated[list[str] | None, Query(description="Keys to group by, with com
 
 
 def api_routes(catalog: Catalog) -> APIRouter:
-    router, shelf = APIRouter(), catalog._shelf
+    router, shelf = APIRouter(route_class=SpellCheckedRoute), catalog._shelf
     jobs = CapacityLimiter(_JOBS_AT_ONCE)
 
     async def in_turn(job: Callable[[], Result]) -> Result:
@@ -156,23 +156,32 @@ def api_routes(catalog: Catalog) -> APIRouter:
         second_player: str | None = None,
         ties: str = "uniform",
         by_move: bool = False,
+        moves: str | None = None,
+        first: str | None = None,
+        turn: str | None = None,
+        numbering: str = "one",
     ) -> Response:
         """Exact odds between built-in players, in variants of up to 25,000 boards."""
-        first, second = (
-            None if player is None else one_of("player", player, BUILT_IN)
-            for player in (first_player, second_player)
-        )
+        for player in {first_player, second_player} - {None}:
+            one_of("player", player, BUILT_IN)
+        options = {"moves": moves, "first": first, "turn": turn, "numbering": numbering}
 
         def job() -> list[dict[str, Any]]:
-            solved = shelf.solved(situate(shelf, variant or None, board)[0].game.rules)
+            situation, _ = situate(shelf, variant or None, board, moves, first, turn, numbering)
+            solved = shelf.solved(situation.game.rules)
             if solved.boards > MAX_MATCHUP_BOARDS:
                 raise LimitError(
                     f"{solved.rules.name} has {solved.boards:,} boards, and match-ups are served "
-                    f"for up to {MAX_MATCHUP_BOARDS:,}. Use ttt odds or ttt simulate."
+                    f"for up to {MAX_MATCHUP_BOARDS:,}. Use the command ttt simulate."
                 )
             where = solved.build_id, board, solved.rules.name
             return matchups(
-                *where, first_player=first, second_player=second, ties=ties, by_move=by_move
+                *where,
+                first_player=first_player and first_player.strip(),
+                second_player=second_player and second_player.strip(),
+                ties=ties,
+                by_move=by_move,
+                **options,
             )
 
         return answer(request, await in_turn(job))
@@ -235,6 +244,7 @@ def api_routes(catalog: Catalog) -> APIRouter:
         media_type = downloads.MEDIA_TYPES[format]
         return unchanged(request, headers) or StreamingResponse(pieces(), 200, headers, media_type)
 
+    @router.head("/healthz", include_in_schema=False)
     @router.get("/healthz", responses=responses(dict))
     def health(request: Request) -> Response:
         """200 while the catalogue can be read."""

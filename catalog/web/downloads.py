@@ -46,21 +46,19 @@ class _Tap(io.RawIOBase):
 
 def checked_dataset(solved: SolvedVariant, request: Request, limit: int | None) -> Dataset:
     most = MAX_PACKED_ROWS if solved.storage == "packed" else MAX_ROWS
-    dataset = Dataset(solved, request)
-    if dataset.kind == "games":
+    selection, games = request.selection(), request.kind == "games"
+    if games:
         costly = solved.boards > _MAX_BOARDS_FOR_GAMES
-    elif solved.storage == "packed":
-        costly = dataset.most_rows > most or scan_cost(solved, dataset.selection) > _MAX_SCANNED
     else:
-        costly = (
-            bool(request.sample or not limit)
-            and scan_cost(solved, dataset.selection) > _MAX_SCANNED
-        )
-    if costly or min(dataset.most_rows, limit or dataset.most_rows) > most:
+        # A limit ends a scan early, unless the scan is what picks a sample or reads a packed ply.
+        ends_early = limit and not request.sample and solved.storage == "rows"
+        costly = not ends_early and scan_cost(solved, selection) > _MAX_SCANNED
+    dataset = None if costly else Dataset(solved, request)
+    if dataset is None or min(dataset.most_rows, limit or dataset.most_rows) > most:
+        size = f"up to {dataset.most_rows:,} rows" if dataset else "a long search"
         raise LimitError(
-            f"That is too much for one request: up to {dataset.most_rows:,} rows from "
-            f"{solved.boards:,} boards, and a request gives at most {most:,} from a short search. "
-            f"Ask for fewer with ply, sample or limit, or run: {dataset.command()}"
+            f"That is {size}, and one request gives at most {most:,} rows, from a short search. "
+            "Narrow it with ply, sample or limit, or use the command ttt export."
         )
     return dataset
 

@@ -1,6 +1,8 @@
 """Answers and errors as HTTP responses. This is the one place where errors become status codes."""
 
 import json
+from collections.abc import Callable, Coroutine
+from difflib import get_close_matches
 from hashlib import blake2b
 from http import HTTPStatus
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from catalog.errors import (
@@ -17,6 +20,7 @@ from catalog.errors import (
     NotBuiltError,
     StorageError,
     UnreachableError,
+    unknown,
 )
 
 ERRORS: dict[type[CatalogError], tuple[int, str]] = {
@@ -26,6 +30,21 @@ ERRORS: dict[type[CatalogError], tuple[int, str]] = {
     UnreachableError: (422, "not_reachable"),
     StorageError: (503, "unavailable"),
 }
+
+
+class SpellCheckedRoute(APIRoute):
+    """Refuses a misspelt query key, which would otherwise get the answer to another question."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler, keys = super().get_route_handler(), [p.name for p in self.dependant.query_params]
+
+        async def checked(request: Request) -> Response:
+            for key in [*request.query_params.keys() - keys][:10]:
+                if get_close_matches(key[:100].lower(), keys, cutoff=0.75):
+                    raise unknown("parameter", key, keys)
+            return await handler(request)
+
+        return checked
 
 
 def cache_headers(content: bytes) -> dict[str, str]:
@@ -58,7 +77,10 @@ def handle_errors(app: FastAPI, catalogue: Path) -> None:
     @app.exception_handler(CatalogError)
     async def known(_: Request, error: CatalogError) -> Response:
         status, code = next(found for kind, found in ERRORS.items() if isinstance(error, kind))
-        return _error(status, code, str(error).replace(str(catalogue), "the catalogue"))
+        # A storage error's remedy is for whoever runs the server, and its path is private.
+        message = str(error).splitlines()[0] if status == 503 else str(error)
+        message = message.replace(str(catalogue), "the file")
+        return _error(status, code, message)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:

@@ -49,7 +49,7 @@ def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
             expose_headers=["etag"],
         )
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     def explorer() -> FileResponse:
         return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
 

@@ -1,7 +1,9 @@
 import random
 import time
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from plain import SIDES, Plain
 
@@ -82,7 +84,41 @@ def test_a_uniform_distribution_is_the_random_player(cat, variant):
     assert (mine.score, mine.odds.first) == (built_in.score, pytest.approx(built_in.odds.first))
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        6,
+        6.0,
+        "c2",
+        "2,3",
+        (2, 3),
+        [2, 3],
+        np.array([2, 3]),
+        ["X6"],
+        {6: 2},
+        [("X6", 1.0)],
+        np.eye(9)[5].reshape(3, 3),
+        np.eye(9, dtype=int)[5],
+    ],
+    ids=repr,
+)
+def test_forms_of_an_answer(cat, opening):
+    match = cat.play(opponent=lambda position: opening, side="second")
+    match.reply()
+    assert match.moves == ("X6",)
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"), [("return 9**9**9", "timeout"), ("os._exit(0)", "exception")]
+)
+def test_a_bot_in_a_file_cannot_hang_or_end_the_audit(ttt, body, kind):
+    Path("bot.py").write_text(f"import os\ndef move(p):\n    os.system('echo noise')\n    {body}\n")
+    ran = ttt("audit", "bot.py:move", "--timeout", 1, "-f", "json")
+    assert (ran.code, ran.json["sides"][0]["failures"][0]["kind"]) == (1, kind)
+
+
 def test_keeping_a_win_for_ever_is_a_mistake(cat):
+    @cache
     def dawdler(position):
         moves = cat.lookup(position.board, "morris", turn=position.token).moves
         return [move.move for move in moves if move.score == moves[0].score][-1]

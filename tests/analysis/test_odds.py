@@ -103,10 +103,10 @@ def test_limits_point_to_simulate(packed):
 
 
 def test_optimal_coin_games(cat):
-    played = cat.simulate("coin", first_player=B, second_player=B, games=60_000, seed=1)
+    played = cat.simulate("coin", first_player=B, second_player=B, games=300_000, seed=1)
     assert (played.boards, played.classes, played.swap_classes) == (1577, 235, 118)
     assert played.lengths[0].length == 3
-    assert played.lengths[0].games / 60_000 == pytest.approx(0.25, abs=0.006)
+    assert played.lengths[0].games / 300_000 == pytest.approx(0.25, abs=0.006)
     for opening in played.openings:
         centre, side, opposite = (int(move[1:]) for move in opening.moves)
         assert (centre, side % 2, side + opposite) == (5, 0, 10)

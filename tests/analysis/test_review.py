@@ -55,7 +55,9 @@ def test_play_with_bad_keys_a_hint_and_undo(ttt):
         "play",
         "--opponent",
         "newell-simon",
-        stdin=b"u\n\xff\n\n0\n5\n1\nhint\nundo\n2\n3\n4\n6\n7\n8\n9\n",
+        "--seed",
+        1,
+        stdin=b"u\n\xff\n\n0\n5\n5\nhint\nundo\n2\n3\n4\n6\n7\n8\n9\n",
     )
     assert ran.code == 0
     for words in (

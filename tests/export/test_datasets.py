@@ -10,6 +10,8 @@ import pytest
 from plain import PRESETS, Plain
 
 from catalog import InputError
+from catalog.export.dataset import Request
+from catalog.export.long_games import GameSample
 
 
 def rows(catalog, kind="positions", variant="classic", **options):
@@ -117,7 +119,21 @@ def test_packed_and_rows_export_the_same(cat, packed):
     assert by_board(packed, swap=True) == by_board(cat, swap=True)
 
 
+def test_games_of_packed_variants(cat, packed):
+    assert rows(packed, "games", "3x4", sample=200) == rows(cat, "games", "3x4", sample=200)
+    # Games too many to number are sampled another way, which a small variant can check.
+    drawn = GameSample(packed._solved("3x4"), Request("games", sample=5000).selection())
+    seen = Counter(n for _, batch in drawn.batches() for n in batch["length"].data.tolist())
+    for row in cat.games("3x4", by="length"):
+        expected = 5000 * row.games / cat.games("3x4")[0].games
+        assert abs(seen[row.length] - expected) < 4 * expected**0.5 + 2
+    packed.build("4x5")
+    for game in rows(packed, "games", "4x5", sample=20):
+        assert packed.lookup(None, "4x5", moves=game["moves"]).plies == 0
+
+
 def test_real_readers_get_real_types(cat):
+    wanted = "score_numerator, score_denominator, winner"
     for name in ("p.csv", "p.csv.gz", "p.jsonl", "p.jsonl.gz", "p.parquet"):
         cat.export("positions", name, "bag")
         types = dict(row[:2] for row in duckdb.sql(f"DESCRIBE FROM '{name}'").fetchall())
@@ -127,9 +143,7 @@ def test_real_readers_get_real_types(cat):
             "DOUBLE",
         )
         assert types["ply"].endswith("INT")
-        start = duckdb.sql(
-            f"SELECT score_numerator, score_denominator, winner FROM '{name}' WHERE ply = 0"
-        )
+        start = duckdb.sql(f"SELECT {wanted} FROM '{name}' WHERE ply = 0")
         assert start.fetchall() == [(5, 21, None)]
     frames = (
         pandas.read_parquet("p.parquet"),
@@ -174,7 +188,7 @@ def test_graphs(cat, packed):
     assert Path("top.dot").read_text().count(" -> ") == 8 + 56
 
 
-@pytest.mark.parametrize("format", ["parquet", "csv"])
+@pytest.mark.parametrize("format", ["parquet", "csv", "jsonl"])
 def test_the_hub_folder_loads(cat, tmp_path, monkeypatch, format):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     import datasets
@@ -184,6 +198,7 @@ def test_the_hub_folder_loads(cat, tmp_path, monkeypatch, format):
     assert list(loaded) == ["train", "validation", "test"]
     assert sum(map(len, loaded.values())) == 5478
     assert set(loaded["test"]["split"]) == {"test"}
+    assert loaded["test"].features["plies"].dtype == "int16"
     card = Path("set/README.md").read_text()
     assert hashlib.sha256(Path(f"set/data/test.{format}").read_bytes()).hexdigest() in card
     assert "ttt export positions -v classic --split 80/10/10 --seed 0 --hub" in card

@@ -18,8 +18,8 @@ def test_nothing_is_overwritten_unasked_and_never_the_catalogue(own):
     Path("old.csv").write_text("mine")
     Path("link.csv").symlink_to(own.path)
     Path("hard.csv").hardlink_to(own.path)
-    Path("folder").mkdir()
-    Path("folder/notes.txt").write_text("mine")
+    Path("folder/data").mkdir(parents=True)
+    Path("folder/README.txt").write_text("mine")
     before = own.path.read_bytes()
     with pytest.raises(InputError, match="--force"):
         own.export("positions", "old.csv")
@@ -30,7 +30,7 @@ def test_nothing_is_overwritten_unasked_and_never_the_catalogue(own):
         with pytest.raises(InputError):
             own.export("positions", name, hub=True, force=True)
     assert own.path.read_bytes() == before
-    assert Path("old.csv").read_text() == Path("folder/notes.txt").read_text() == "mine"
+    assert Path("old.csv").read_text() == Path("folder/README.txt").read_text() == "mine"
     assert own.export("positions", "old.csv", force=True).rows == 5478
     own.export("positions", "set", hub=True, split="90/10")
     own.export("positions", "set", hub=True, force=True)

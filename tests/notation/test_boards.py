@@ -8,6 +8,14 @@ import pytest
 from catalog import CatalogError, InputError
 
 ONE_BOARD = [
+    "|X|O| |\n|-|-|-|\n| |X| |\n| | |O|",
+    "| | | |\n|-|-|-|\n|X|O| |\n| |X| |\n| | |O|",
+    "---------\n| X O   |\n|   X   |\n|     O |\n---------",
+    "X | O |  \n- + - + -\n  | X |  \n- + - + -\n  |   | O",
+    "3 X O .\n2 . X .\n1 . . O\n  a b c",
+    "   0  1  2\n0  X  O   \n1     X   \n2        O",
+    "board = [['X', 'O', ''], ['', 'X', ''], ['', '', 'O']]",
+    "[[X, O, ], [, X, ], [, , O]]",
     "XO..X...O",
     "xo-/-x-/--o",
     "XO_ _X_ __O",
@@ -39,7 +47,8 @@ ONE_BOARD = [
     "[['X' 'O' ' ']\n [' ' 'X' ' ']\n [' ' ' ' 'O']]",
     "  a b c\n1 X O .\n2 . X .\n3 . . O",
     "_X_|_O_|___\n___|_X_|___\n   |   | O ",
-    "     |     |\n  X  |  O  |\n_____|_____|_____\n     |     |\n     |  X  |\n_____|_____|_____\n     |     |\n     |     |  O\n     |     |",
+    "     |     |\n  X  |  O  |\n_____|_____|_____\n     |     |\n     |  X  |\n_____|_____|_____\n"
+    "     |     |\n     |     |  O\n     |     |",
     "| a | b | c |\n|:-:|:-:|:-:|\n| X | O |   |\n|   | X |   |\n|   |   | O |",
     "```\nXO.\n.X.\n..O\n```",
     "XO\n X\n  O",
@@ -198,3 +207,7 @@ def test_arbitrary_text_gives_an_answer_or_a_named_error(cat):
             except CatalogError as error:
                 outcomes.add(error.exit_code)
     assert outcomes >= {0, 2, 3}
+
+
+def test_our_own_output_keeps_the_turn_and_who_began(cat, ttt):
+    assert cat.lookup(ttt("lookup", "--moves", "O1 X5").out).position == "O../.X./...:oo"

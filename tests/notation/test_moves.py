@@ -13,6 +13,9 @@ from catalog import InputError, UnreachableError
         ("1 5 6", "one"),
         ("1,5,6", "one"),
         ("1-5-6", "one"),
+        ("1) X-1 2) O-5 3) X-6.", "one"),
+        ("array([1., 5., 6.])", "one"),
+        ("1, 1\n2, 2; 2,3", "one"),
         ("[1, 5, 6]", "one"),
         ("a1 b2 c2", "one"),
         ("(1,1) (2,2), (2, 3)", "one"),
@@ -35,9 +38,10 @@ def test_numbering_renames_moves_but_not_cells(cat, numbering, names):
 @pytest.mark.parametrize(
     ("variant", "moves", "error", "words"),
     [
-        ("classic", "X1 O1", UnreachableError, "Move 2, O1, .* taken"),
-        ("classic", "X1 X2", UnreachableError, "X2, .* out of turn"),
-        ("classic", "1 4 2 5 3 6", UnreachableError, "Move 6, 6, .* over"),
+        ("classic", "X1 O1", UnreachableError, r"Move 2 \(O1\) .* taken"),
+        ("classic", "X1 X2", UnreachableError, "X2.* out of turn"),
+        ("classic", "1 4 2 5 3 6", UnreachableError, "Move 6 .* over"),
+        ("classic", "X1-2", UnreachableError, "do not move"),
         ("gravity", "X1", UnreachableError, "floating"),
         ("bag,bag=1:4", "X1 X2", UnreachableError, "no X left"),
         ("morris", "1 2 6 4 8 9 1-3", UnreachableError, "not linked"),

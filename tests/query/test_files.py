@@ -52,6 +52,14 @@ FILES = {
         [[f"c{n}_{t}" for n in range(9) for t in "xo"]],
         lambda b: [str(int(m == t)) for m in b for t in "XO"],
     ),
+    "one-hot, interleaved, no header": table(
+        [], lambda b: [str(int(m == t)) for m in b for t in "XO"]
+    ),
+    "cells named out of order": table(
+        [["BL", "BM", "BR", "ML", "MM", "MR", "TL", "TM", "TR"]], lambda b: b[6:] + b[3:6] + b[:3]
+    ),
+    "savetxt": table([], lambda b: [f"{'O.X'.index(m) - 1:.18e}" for m in b]),
+    "json list": json.dumps([{"state": board, "note": "a ], b"} for board in FLAT], indent=2),
     "json lines": "".join(json.dumps({"id": 1, "cells": list(b)}) + "\n" for b in FLAT),
 }
 SAVED = {
@@ -62,7 +70,7 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize(("name", "saved"), itertools.product(FILES, SAVED))
+@pytest.mark.parametrize(("name", "saved"), [*itertools.product(FILES, SAVED)])
 def test_files_as_people_save_them(ttt, name, saved):
     ran = ttt("lookup", "--file", "-", "-f", "json", stdin=SAVED[saved](FILES[name]))
     assert [row["board"] for row in ran.json] == BOARDS
@@ -71,7 +79,10 @@ def test_files_as_people_save_them(ttt, name, saved):
 
 
 def test_the_users_rows_and_columns_are_kept_and_bad_rows_do_not_stop_the_run(ttt):
-    text = 'board,winner,note\nXQ./.../...,-1,=1+1\nXXO/OX./O..,me,"open\nXXX/OOO/...,,@x\n-X--O----,,é\n'
+    text = (
+        "board,winner,note\nXQ./.../...,-1,=1+1\n"
+        'XXO/OX./O..,me,"open\nXXX/OOO/...,,@x\n-X--O----,,é\n'
+    )
     ran = ttt("lookup", "--file", "-", "-f", "csv", stdin=text.encode("cp1252"))
     header, *rows = csv.reader(io.StringIO(ran.out))
     assert ran.code == 1
@@ -86,6 +97,20 @@ def test_the_users_rows_and_columns_are_kept_and_bad_rows_do_not_stop_the_run(tt
     assert rows[1][3:10] == ["XXO/OX./O..", "first", "first", "X", "1", "1", "X8 X9"]
     again = ttt("lookup", "--file", "-", "-f", "json", stdin=ran.out).json
     assert (again[3]["ttt_ttt_board"], again[0]["note"]) == (".X./.O./...", "=1+1")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,pos\n1,N/A\n2,XO..X...O\n",
+        "name,pos\nsome,thing\nother,XO..X...O\n",
+        "1,wrong\n2,XO..X...O\n",
+        "XQZ/QQ./...\nXO..X...O\n",
+        "NA,NA,NA,NA,X,NA,NA,NA,NA\nX,O,X,O,X,O,X,O,X\n",
+    ],
+)
+def test_a_bad_first_row_is_not_taken_for_the_header(cat, text):
+    assert [bool(row["error"]) for row in cat.lookup_file(io.StringIO(text))] == [True, False]
 
 
 def test_two_places_for_the_board_need_a_choice(cat):

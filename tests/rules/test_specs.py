@@ -63,7 +63,7 @@ def test_the_same_rules_have_one_name_which_is_a_spec(spec, name):
         ("9x9", "memory"),
         ("6x6,k=4", "memory"),
         ("99999x99999", "memory"),
-        ("5x6,k=4", "GB of memory"),
+        ("5x6,k=4", "TB of memory"),
         ("coin,5x5", "of disk"),
         ("", "No variant"),
         ("missing.toml", "Cannot read"),
@@ -85,6 +85,7 @@ def test_nonsense_is_refused_with_its_cause(ttt, spec, words):
         ("points = 3\nlines = [1, 2]", "no list"),
         ("points = 3", "needs lines"),
         ("points = 3\nlines = [[1, 2]]\nlinks = [[1, 2, 3]]", "two points"),
+        ("pieces = 3\nlinks = []", "needs links"),
         ("board = ", "not valid TOML"),
         (
             f"points = 14\nlines = {[*map(list, itertools.combinations(range(1, 15), 3))]}",
@@ -132,7 +133,7 @@ def test_an_edited_file_is_a_new_variant_and_the_old_one_needs_no_file(own):
 
 
 def test_two_files_of_one_name_do_not_collide(own):
-    for folder, board in (("a", "2x2"), ("b", "2x3")):
+    for folder, board in (("a", "2x2"), ("b,c", "2x3")):
         Path(folder).mkdir()
         Path(folder, "same.toml").write_text(f'board = "{board}"')
-    assert [variant.size for variant in own.build("a/same.toml", "b/same.toml")] == ["2x2", "2x3"]
+    assert [variant.size for variant in own.build("a/same.toml", "b,c/same.toml")] == ["2x2", "2x3"]

@@ -119,6 +119,7 @@ def test_a_stopped_build_resumes(own, packed, stop):
     with pytest.raises(NotBuiltError):
         own.count("4x5")
     assert own.lookup("X../.../...").winner == "draw"
+    assert own.variants()[-1].unfinished
     own.build("2x2")
 
     stages = []

@@ -36,7 +36,7 @@ def test_a_killed_build_changes_nothing(own, stop, code, rebuild):
     ran = finish(process)
     assert (ran.code, "Traceback" in ran.err) == (code, False)
     assert own.variants() == before
-    own.build("2x2")
+    own.build("classic")
     assert hidden_rows(own) == 0
     assert all(check.ok for check in own.verify(sample=200))
     assert [path.name for path in Path().iterdir()] == [own.path.name]
@@ -143,6 +143,32 @@ def test_a_reader_keeps_to_its_build(own):
     assert str(own.lookup(None, "coin").score) == "107/256"
 
 
+def test_unreadable_rules_can_be_built_again_or_dropped(own):
+    execute(own.path, "UPDATE stored_variants SET options = '{' WHERE name IN ('coin', 'bag')")
+    assert run("variants", "--db", own.path).code == 5
+    own.drop("bag")
+    own.build("coin", force=True)
+    assert [variant.variant for variant in own.variants() if not variant.built] == ["bag"]
+
+
+def test_unread_rows_of_a_query_do_not_block_a_build_past_its_timeout(own):
+    rows = own.sql("SELECT * FROM edges", timeout=1)
+    process = start("build", "2x2", "--db", own.path)
+    wait_until(
+        lambda: own.lookup().winner == "draw" and own.variants()[-1].variant == "2x2", process
+    )
+    assert finish(process).code == 0
+    with pytest.raises(InputError, match="timeout"):
+        list(rows)
+
+
+def test_a_replaced_file_is_noticed(own):
+    assert own.lookup(None, "coin").winner is None
+    own.path.unlink()
+    assert run("build", "fano", "--db", own.path).code == 0
+    assert [variant.variant for variant in own.variants() if variant.built] == ["fano"]
+
+
 def test_drop_gives_the_space_back(own):
     size = own.path.stat().st_size
     own.build("3x4")
@@ -174,6 +200,11 @@ def test_not_built_gives_the_command_and_the_variants_of_that_size(own):
         "UPDATE stored_values SET plies = plies + 2 WHERE position_id = {open}",
         "UPDATE stored_values SET score = '1/2' WHERE position_id = {coin}",
         "UPDATE stored_values SET odds_draw = odds_draw + 1e-6 WHERE position_id = {coin}",
+        "UPDATE stored_values SET odds_first = 0.5 WHERE position_id = {open}",
+        "UPDATE stored_values SET winner = 'x' WHERE position_id = {open}",
+        "UPDATE stored_games SET games = 'x'",
+        "UPDATE stored_tallies SET winner = 9 WHERE ply = 0",
+        "DROP VIEW edges",
         "DELETE FROM stored_values WHERE position_id = {open}",
         "DELETE FROM stored_edges WHERE parent_id = {coin} AND move = 10",
         "UPDATE stored_edges SET child_id = child_id + 1 WHERE parent_id = {coin} AND move = 10",

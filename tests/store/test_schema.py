@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 
 from catalog import InputError
 from catalog.store import schema
-from catalog.store.database import open_engine
+from catalog.store.connection import open_engine
 
 
 def configured(connection=None):

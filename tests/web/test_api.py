@@ -23,6 +23,7 @@ def http(server):
         ("count?by=winner,ply&terminal=true&swap=true", "count --by winner,ply --terminal --swap"),
         ("games?variant=morris", "games -v morris"),
         ("odds?variant=bag&ties=first", "odds -v bag --ties first"),
+        ("odds?moves=O1+X5&by_move=1", "odds --moves O1,X5 --by-move"),
         ("review?moves=X1,O2", "review X1,O2"),
         ("export?format=json&sample=9&seed=2", "export positions --sample 9 --seed 2"),
     ],
@@ -41,6 +42,7 @@ def test_the_json_is_the_clis(http, ttt, url, command):
     [
         ("lookup?board=<script>", 400),
         ("lookup?line=maybe", 400),
+        ("lookup?varient=coin", 400),
         ("lookup?variant=2x2", 404),
         ("lookup?variant=9x9", 413),
         ("lookup?board=XXX/OOO/...", 422),

@@ -106,6 +106,8 @@ def test_the_machine_replies_and_hints_are_hidden(page):
     page.select_option("#mode", "second")
     click(page, 1)
     at(page, "X../.O./...")
+    page.reload()
+    at(page, "X../.O./...")
     expect(page.locator(".gives, #moves li")).to_have_count(0)
     page.click("#undo")
     at(page, ".../.../...")

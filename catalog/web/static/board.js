@@ -26,12 +26,15 @@ export function drawBoard({ rules, answer, moves, held, hints }, onCell) {
       mark === "." ? move.cell === number && (held === null || sourceOf(move) === held) : sourceOf(move) === number);
     // The best move for each token that may go here; under a piece, the best that it can make.
     const told = hints ? ["X", "O"].map((token) => here.find((move) => move.token === token)).filter(Boolean) : [];
-    const label = (move) =>
-      (told.length > 1 ? `${move.token} ` : "") + (answer.winner === null ? signed(gain(move, answer.turn)) : result(move));
+    const label = (move) => {
+      const gives = answer.winner === null ? signed(gain(move, answer.turn)) : result(move);
+      return told.length > 1 ? `${move.token} ${gives.replace(" in ", " ")}` : gives;
+    };
+    const tones = new Set(told.map((move) => tone(move, answer.turn)));
     const inLine = won.some((line) => line.includes(number));
     const classes = [
       "cell",
-      mark === "." && told.length && tone(here[0], answer.turn),
+      mark === "." && tones.size === 1 && [...tones][0],
       mark === "." && told.some((move) => move.best) && "best",
       inLine && "won",
     ];

@@ -28,7 +28,8 @@ function act(action) {
       await letMachineMove();
       byId("error").hidden = true;
     } catch (error) {
-      show("error", error.message);
+      // Advice about the command's options is of no use here.
+      show("error", error.message.split(/(?<=\.) /).filter((sentence) => !/ --[a-z]/.test(sentence)).join(" "));
       byId("error").hidden = false;
     }
     if (state.rules) draw();
@@ -72,11 +73,13 @@ async function letMachineMove() {
   await play([best[Math.floor(Math.random() * best.length)]]);
 }
 
-function step(direction) {
-  let to = state.now + direction;
-  if (state.steps[to]?.answer.turn === state.machine && !state.steps[to].answer.terminal) to += direction;
-  if (state.steps[to]) goTo(to);
+// The first step from `to` on that is not the machine's to move from; undefined if there is none.
+function resting(to, direction) {
+  const answer = state.steps[to]?.answer;
+  return answer?.turn === state.machine && !answer.terminal ? resting(to + direction, direction) : answer && to;
 }
+
+const step = (direction) => goTo(resting(state.now + direction, direction) ?? state.now);
 
 async function clickCell(cell) {
   if (over()) return;
@@ -131,7 +134,7 @@ function draw() {
   const [answer, focused] = [current(), document.activeElement.id];
   const hints = !state.machine || answer.terminal;
   const playLine = (moves) => act(() => current() === answer && play(moves));
-  const jump = (to) => act(() => goTo(to));
+  const jump = (to) => act(() => goTo(resting(to, 1) ?? to));
   const aboutLine = (note) => note.includes(" line");
 
   show("variant", state.variants.filter((entry) => entry.built).map((entry) => html("option", {}, entry.variant)));
@@ -149,14 +152,14 @@ function draw() {
   drawLine(hints ? answer.line : [], answer.notes.filter(aboutLine), playLine);
   drawChart(steps, now, jump);
   drawHistory(steps, now, jump);
-  byId("undo").disabled = now === 0;
+  byId("undo").disabled = resting(now - 1, -1) === undefined;
   byId("redo").disabled = now === steps.length - 1;
   if (focused) (byId(focused) ?? byId("move-0"))?.focus({ preventScroll: true });
 
   const start = steps[0].answer;
   const board = start.ply || start.position.includes(":") ? start.position : "";
   const moves = steps.slice(1, now + 1).map((played) => played.move).join(" ");
-  history.replaceState(null, "", `?${query({ variant: rules.variant, board, moves, view: state.view })}`);
+  history.replaceState(null, "", `?${query({ variant: rules.variant, board, moves, machine: state.machine, view: state.view })}`);
 }
 
 function showStatistics() {
@@ -205,11 +208,12 @@ document.addEventListener("keydown", (event) => {
 act(async () => {
   const given = new URLSearchParams(location.search);
   const fallback = (await get("variants")).find((entry) => entry.built)?.variant;
-  byId("mode").value = "";
+  state.machine = ["first", "second"].find((side) => side === given.get("machine")) ?? "";
+  byId("mode").value = state.machine;
   setView(given.get("view") === "statistics" ? "statistics" : "");
   try {
     await open(given.get("variant") || fallback, given.get("board"), given.get("moves")?.split(" ").filter(Boolean));
   } finally {
-    if (!state.rules) await open(fallback);
+    if (!state.rules) await open(given.get("variant") || fallback).catch(() => open(fallback));
   }
 });

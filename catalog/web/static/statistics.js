@@ -15,12 +15,12 @@ const table = (titles, rows) => html("table", {},
 function byPly(rows) {
   const results = RESULTS.filter(([winner]) => rows.some((row) => row.winner === winner));
   const titles = results.map(([, style, name]) => html("span", { class: `key ${style}` }, name));
-  return table(["Ply", "Boards", "Classes", ...titles, ""], [...new Set(rows.map((row) => row.ply))].map((ply) => {
+  return table(["Ply", "", ...titles, "Boards", "Classes"], [...new Set(rows.map((row) => row.ply))].map((ply) => {
     const own = rows.filter((row) => row.ply === ply);
     const total = (key) => own.reduce((sum, row) => sum + row[key], 0);
     const boards = results.map(([winner]) => own.find((row) => row.winner === winner)?.boards ?? 0);
     const shares = Object.fromEntries(results.map(([, style], at) => [style, boards[at] / total("boards")]));
-    return [ply, ...[total("boards"), total("classes"), ...boards].map(number), bar(shares)];
+    return [ply, bar(shares), ...[...boards, total("boards"), total("classes")].map(number)];
   }));
 }
 

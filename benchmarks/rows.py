@@ -1,0 +1,95 @@
+"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 15 minutes."""
+
+import json
+import random
+import sys
+from statistics import median
+
+from measure import TTT, check, medians, report, scratch, seconds_of, timed
+
+from catalog import Catalog
+
+SEARCH = """
+import pyspiel
+values = {}
+def value(state):
+    key = str(state)
+    if key not in values:
+        if state.is_terminal():
+            values[key] = state.returns()[0]
+        else:
+            after = [value(state.child(action)) for action in state.legal_actions()]
+            values[key] = min(after) if state.current_player() else max(after)
+    return values[key]
+value(pyspiel.load_game("mnk(m=4,n=4,k=3)").new_initial_state())
+print(len(values))
+"""
+IMPORTS = (sys.executable, "-c", "import typer, rich.console, sqlalchemy, numpy")
+RANDOM_TOKENS = {"coin,4x4": 42_658_929, "coin-owner,4x4": 42_658_929, "bag,4x4": 41_475_189}
+
+
+def played_positions(catalog: Catalog, variant: str, games: int) -> list[str]:
+    """The open positions of seeded random games."""
+    rng, positions = random.Random(0), []
+    for _ in range(games):
+        answer = catalog.lookup(None, variant)
+        while answer.moves:
+            positions.append(answer.position)
+            answer = catalog.lookup(rng.choice(answer.moves).position, variant)
+    return positions
+
+
+def main() -> None:
+    with scratch() as folder:
+        small, large = folder / "presets.db", folder / "4x4.db"
+        report("build, all presets", timed(TTT, "build", "--db", small).seconds, "s", most=5)
+
+        search = timed(sys.executable, "-c", SEARCH)
+        build = timed(TTT, "build", "4x4,k=3", "--db", folder / "k3.db", "-f", "json")
+        check(
+            "4x4,k=3 boards, against OpenSpiel",
+            json.loads(build.output)[0]["boards"],
+            int(search.output),
+        )
+        report("4x4,k=3, memoised search over OpenSpiel", search.seconds, "s")
+        report("4x4,k=3, build", build.seconds, "s")
+        report("4x4,k=3, speed-up", search.seconds / build.seconds, "x", least=15)
+
+        build = timed(TTT, "build", "4x4", "--db", large)
+        report("4x4, build", build.seconds, "s", most=15)
+        report("4x4, memory", build.megabytes, "MB", most=1000)
+        report("4x4, disk", large.stat().st_size / 1e6, "MB", most=350)
+
+        for spec, boards in RANDOM_TOKENS.items():
+            path = folder / "random.db"
+            build = timed(TTT, "build", spec, "--db", path, "-f", "json")
+            check(f"{spec}, boards", json.loads(build.output)[0]["boards"], boards)
+            report(f"{spec}, build", build.seconds, "s")
+            report(f"{spec}, memory", build.megabytes, "MB", most=4000)
+            report(f"{spec}, disk", path.stat().st_size / 1e6, "MB")
+            path.unlink()
+
+        imports, cold_small, cold_large, count = medians(
+            IMPORTS,
+            (TTT, "lookup", "X../.O./...", "--db", small),
+            (TTT, "lookup", "X.../.O../..../....", "--db", large),
+            (TTT, "count", "-v", "4x4", "--by", "ply,winner", "--swap", "--db", large),
+        )
+        report("importing the dependencies", imports, "s")
+        report("cold lookup, classic, over the imports", cold_small / imports, "x", most=1.3)
+        report("cold lookup, 4x4, over the imports", cold_large / imports, "x", most=1.3)
+        report("count on 4x4, whole command", count, "s", most=1)
+        for path, variant in (
+            (small, "classic"),
+            (small, "coin"),
+            (small, "morris"),
+            (large, "4x4"),
+        ):
+            with Catalog(path) as catalog:
+                positions = played_positions(catalog, variant, 200)
+                times = [seconds_of(catalog.lookup, position, variant) for position in positions]
+            report(f"warm lookup, {variant}, median", 1000 * median(times), "ms", most=1)
+
+
+if __name__ == "__main__":
+    main()
