@@ -27,9 +27,8 @@ async def load(port: int, positions: list[str], seconds: float) -> tuple[Counter
         nonlocal longest
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         while (start := time.monotonic()) < end:
-            writer.write(
-                f"GET /api/lookup?variant=4x4&board={next(boards)} HTTP/1.1\r\nHost: here\r\n\r\n".encode()
-            )
+            path = f"/api/lookup?variant=4x4&board={next(boards)}"
+            writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
             head = await reader.readuntil(b"\r\n\r\n")
             await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
             statuses[head.split()[1]] += 1

@@ -91,9 +91,9 @@ def _check(given: Path, target: Path, catalogue: Path, force: bool, folder: bool
     inside = [*target.rglob("*")] if folder else []
     if (inside or not folder) and not force:
         raise InputError(f"{given} already exists. Add --force to replace it.")
-            raise InputError(
-                f"{given} holds {path.name}, which no export wrote. Choose another -o."
-            )
+    names = [path.relative_to(target).as_posix() for path in inside]
+    if names and ("data" not in names or not all(map(_HUB_FILES.fullmatch, names))):
+        raise InputError(f"{given} holds files that no export wrote. Choose another -o.")
 
 
 @contextmanager

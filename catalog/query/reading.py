@@ -119,10 +119,14 @@ def position_texts(
     texts = list(print_boards(rules, seen) if boards is None else boards)
     if began == X and not rules.pieces:
         return texts
-    doubtful = (positions.ply % 2 == 0) & ((began == O) | (positions.turn == SECOND))
-    at = np.flatnonzero(doubtful)
-    usual = read_positions(game, solved, seen.x[at], seen.o[at])
-    differs = (usual.began != began) | (usual.positions.turn != positions.turn[at])
+    if began == X:
+        # Placing alone reaches any board without a line, with X to move.
+        at = np.flatnonzero((positions.turn == SECOND) & (positions.ply % 2 == 0))
+        differs = ~game.has_line(positions.x[at])
+    else:
+        at = np.flatnonzero(positions.ply % 2 == 0)
+        usual = read_positions(game, solved, seen.x[at], seen.o[at])
+        differs = (usual.began != began) | (usual.positions.turn != positions.turn[at])
     for index in at[differs].tolist():
         texts[index] += ":" + "xo"[positions.turn[index] ^ began] + "xo"[began]
     return texts
@@ -132,12 +136,12 @@ def unreachable(game: Game, reading: Reading, index: int = 0) -> UnreachableErro
     """The error for one board of a reading, with its reason."""
     began, position = int(reading.began[index]), reading.positions[index : index + 1]
     seen = position.swapped(began == O)
-    reason = _reason(game, Fault(reading.fault[index]), seen, began)
+    reason = _reason(game, int(reading.fault[index]), seen, began)
     (board,) = print_boards(game.rules, seen)
     return UnreachableError(f"{board} is not reachable in {game.rules.name}: {reason}.")
 
 
-def _reason(game: Game, fault: Fault, seen: Positions, began: int) -> str:
+def _reason(game: Game, fault: int, seen: Positions, began: int) -> str:
     rules = game.rules
     counts = int(seen.x[0]).bit_count(), int(seen.o[0]).bit_count()
     line = "the shape" if rules.shape else "a line"

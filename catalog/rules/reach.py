@@ -4,7 +4,6 @@ The test is exact except with gravity or moving pieces. There a position without
 have no order of moves that leads to it, which only the solved variant knows.
 """
 
-from enum import IntEnum
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from catalog.rules.game import Game
 from catalog.rules.positions import FIRST, Array, Positions, marks_in, spans
 
 
-class Fault(IntEnum):
-    """Reasons in the order in which they are reported."""
+class Fault:
+    """Reasons, in the order in which they are reported. NumPy is slow with an IntEnum."""
 
     NONE = 0
     SUPPLY = 1

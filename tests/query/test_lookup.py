@@ -31,9 +31,8 @@ def test_the_json_shape_is_the_same_from_the_library_and_the_cli(cat, ttt):
 
 
 def test_the_public_names():
-    assert catalog.__all__ == [
-        "Catalog", "CatalogError", "InputError", "NotBuiltError", "StorageError", "UnreachableError",
-    ]  # fmt: skip
+    errors = ["CatalogError", "InputError", "NotBuiltError", "StorageError", "UnreachableError"]
+    assert catalog.__all__ == ["Catalog", *errors]
 
 
 def test_a_game_that_o_began_keeps_its_tokens_through_every_position(cat):
