@@ -1,4 +1,4 @@
-"""The packed store: builds, checks and lookups. About 4 minutes, or 15 with a baseline.
+"""The packed store: builds, checks and lookups. About 8 minutes, or 20 with a baseline.
 
 A baseline is another solver, run as `PROGRAM BOARD K SAMPLES` on the same threads. It prints lines
 of `sample BOARD win|draw|loss PLIES` for the player to move, and `ply N BOARDS CLASSES …`.
@@ -40,6 +40,27 @@ def compare(catalog: Catalog, spec: str, output: str) -> None:
         )
         wrong += value != expected
     check(f"{spec}, {len(samples):,} of the baseline's positions", wrong, 0)
+
+
+def other_games(path: Path) -> None:
+    """Five in a row, and Harary's T, whose figures are known too."""
+    with Catalog(path) as catalog:
+        for spec in ("5x5", "5x5,shape=XXX/.X."):
+            before = path.stat().st_size if path.exists() else 0
+            build = timed(TTT, "build", spec, "--db", path)
+            report(f"{spec}, build", build.seconds, "s")
+            report(f"{spec}, memory", build.megabytes, "MB")
+            report(f"{spec}, disk", (path.stat().st_size - before) / 1e6, "MB")
+        check("5x5, boards", catalog.count("5x5")[0].boards, 158_977_021_146)
+        check("5x5, value", catalog.lookup(None, "5x5").winner, "draw")
+        check(
+            "5x5, drawn boards",
+            catalog.count("5x5", terminal=True, winner="draw")[0].boards,
+            3_126_376,
+        )
+        check(
+            "the T takes four of first's moves", catalog.lookup(None, "5x5,shape=XXX/.X.").plies, 7
+        )
 
 
 def main() -> None:
@@ -98,6 +119,7 @@ def main() -> None:
         report("cold lookup, 5x5, over 3x3", large / small, "x", most=1)
         report("count on 5x5, whole command", count, "s", most=1)
         report("verify on 5x5", timed(TTT, "verify", "-v", spec, *db).seconds, "s")
+        other_games(folder / "others.db")
 
 
 if __name__ == "__main__":

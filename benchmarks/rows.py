@@ -1,4 +1,4 @@
-"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 15 minutes."""
+"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 6 minutes."""
 
 import json
 import random

@@ -69,7 +69,7 @@ def main() -> None:
         asyncio.run(load(port, positions, 5))
         for name in ("alone", "during a build"):
             before = resident_megabytes(server)
-            build = None if name == "alone" else start("build", "coin,4x4")
+            build = None if name == "alone" else start("build", "coin-owner,4x4")
             statuses, longest = asyncio.run(load(port, positions, 60))
             report(f"lookups on 4x4, {name}", statuses.total() / 60, "/s", least=500)
             report("the longest wait", longest, "s")

@@ -65,9 +65,10 @@ class Catalog:
         """
         from catalog.query.variants import describe
         from catalog.rules.variant import PRESETS
+        from catalog.store.building import build
 
         wanted = list(dict.fromkeys(map(self._shelf.rules, specs or PRESETS)))
-        self._shelf.build(wanted, storage, force, progress)
+        build(self._shelf, wanted, storage, force, progress)
         return [describe(self._shelf, rules) for rules in wanted]
 
     def variants(self) -> list[Variant]:
@@ -78,7 +79,9 @@ class Catalog:
 
     def drop(self, *specs: FilePath, variant: FilePath | None = None) -> list[str]:
         """Remove variants and return their names. If one is not built, none is removed."""
-        return self._shelf.drop([self._shelf.rules(s) for s in (*specs, variant) if s is not None])
+        from catalog.store.building import drop
+
+        return drop(self._shelf, [self._shelf.rules(s) for s in (*specs, variant) if s is not None])
 
     def verify(
         self,
@@ -135,10 +138,10 @@ class Catalog:
 
         An unreadable board raises InputError. An unreachable one is marked in `reachable`.
         """
-        from catalog.query.bulk import Hints, look_up_array
+        from catalog.query.arrays import look_up_array
 
         rules = None if variant is None else self._shelf.rules(variant)
-        return look_up_array(self._shelf, boards, rules, Hints(first, turn))
+        return look_up_array(self._shelf, boards, rules, first, turn)
 
     def lookup_file(
         self,

@@ -34,7 +34,14 @@ class BoardColumns:
     at: tuple[int, ...]
     one_hot: bool = False
 
-    def read(self, row: Sequence[Any], rules: Rules | None) -> Written:
+    def read(self, row: Sequence[Any], rules: Rules | None) -> Written | InputError:
+        """The row's board, or why it has none."""
+        try:
+            return self._read(row, rules)
+        except InputError as error:
+            return error
+
+    def _read(self, row: Sequence[Any], rules: Rules | None) -> Written:
         if max(self.at) >= len(row):
             raise InputError(f"The row has {len(row)} columns, too few to hold the board.")
         if len(self.at) == 1:

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 
 from catalog.errors import InputError, quoted
 from catalog.notation.boards import Written
-from catalog.notation.columns import BoardColumns, candidates, chosen_columns
+from catalog.notation.columns import BoardColumns
 from catalog.notation.encoding import unguarded
 from catalog.notation.records import TOO_LONG, Source, lines_of, list_items, records_of, too_long
+from catalog.notation.sniffing import SAMPLE_LINES, best_guess
 from catalog.rules.variant import Rules
 
-_SAMPLE_LINES = 80
-_MAX_COLUMNS = 1000
 _DELIMITERS = (",", "\t", ";", "|", None)
 
 
@@ -38,17 +37,6 @@ class BoardTable:
     rows: Iterator[TableRow]
 
 
-@dataclass(frozen=True)
-class _Guess:
-    """A way to read the sample. `heading` indexes its records, and is -1 if there is none."""
-
-    delimiter: str | None
-    where: BoardColumns
-    heading: int
-    boards: tuple[str | None, ...]
-    merit: tuple[bool, int, int, int, int]
-
-
 def distinct_names(columns: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     for column in columns:
@@ -62,7 +50,7 @@ def distinct_names(columns: Iterable[str]) -> list[str]:
 
 def table_of(boards: Iterable[Any], rules: Rules | None) -> BoardTable:
     """Boards that are already in memory, as a table with no columns of its own."""
-    rows = (TableRow({}, _read(BoardColumns((0,)), [board], rules)) for board in boards)
+    rows = (TableRow({}, BoardColumns((0,)).read([board], rules)) for board in boards)
     return BoardTable([], [], [], [], rows)
 
 
@@ -73,12 +61,12 @@ def read_table(
     wanted = columns.split(",") if isinstance(columns, str) else [*map(str, columns or ())]
     lines = lines_of(source)
     head = list(islice(filter(None, lines), 1))
-    head += islice(lines, _SAMPLE_LINES)
+    head += islice(lines, SAMPLE_LINES)
     if not head:
         raise InputError("The file is empty: it holds no boards.")
     if head[0].strip() == "[" or re.match(r"\s*\[\s*\{", head[0]):
         lines = list_items(chain(head, lines))
-        return _json_table(list(islice(lines, _SAMPLE_LINES)), lines, rules, wanted)
+        return _json_table(list(islice(lines, SAMPLE_LINES)), lines, rules, wanted)
     if any(re.match(r'\s*\{\s*".*\}', line) for line in head[:3]):
         return _json_table(head, lines, rules, wanted)
     delimiters: Sequence[str | None] = _DELIMITERS
@@ -87,7 +75,7 @@ def read_table(
     samples = {
         d: [*_records(head, d)] for d in delimiters if d is None or any(d in line for line in head)
     }
-    guess = _best_guess(samples, rules, wanted)
+    guess = best_guess(samples, rules, wanted)
     sample = samples[guess.delimiter]
     titles = sample[guess.heading] if guess.heading >= 0 else []
     body = sample[guess.heading + 1 :]
@@ -121,7 +109,7 @@ def _delimited_rows(
     blanks_count: bool,
 ) -> Iterator[TableRow]:
     for cells in records:
-        board = _read(where, cells, rules)
+        board = where.read(cells, rules)
         if not "".join(cells).strip() and (
             isinstance(board, InputError) or not (blanks_count or "".join(cells))
         ):
@@ -133,13 +121,6 @@ def _delimited_rows(
             board = InputError(f"The row has {len(cells)} columns, not {len(names)}: {extra}.")
         cells += [""] * (len(names) - len(cells))
         yield TableRow(dict(zip(names, cells, strict=False)), board)
-
-
-def _read(where: BoardColumns, cells: Sequence[Any], rules: Rules | None) -> Written | InputError:
-    try:
-        return where.read(cells, rules)
-    except InputError as error:
-        return error
 
 
 def _json_record(line: str) -> dict[str, Any] | InputError:
@@ -164,7 +145,7 @@ def _json_table(
     records = [record for record in map(_json_record, head) if isinstance(record, dict)]
     names = list(dict.fromkeys(key for record in records for key in record))
     sample: list[list[Any]] = [names, *([record.get(name) for name in names] for record in records)]
-    where = _best_guess({",": sample}, rules, wanted, heading=0).where
+    where = best_guess({",": sample}, rules, wanted, heading=0).where
 
     def rows() -> Iterator[TableRow]:
         for line in chain(head, rest):
@@ -176,120 +157,11 @@ def _json_table(
             elif missing := [names[at] for at in where.at if names[at] not in record]:
                 yield TableRow(record, InputError(f"The row has no key {quoted(missing[0])}."))
             else:
-                yield TableRow(record, _read(where, [record.get(name) for name in names], rules))
+                yield TableRow(record, where.read([record.get(name) for name in names], rules))
 
     return BoardTable(
         names, names, [names[at] for at in where.at], [_where_note(where, names)], rows()
     )
-
-
-def _best_guess(
-    samples: dict[str | None, list[list[Any]]],
-    rules: Rules | None,
-    wanted: list[str],
-    heading: int | None = None,
-) -> _Guess:
-    guesses, complaints = [], []
-    for delimiter, rows in samples.items():
-        if any(len(row) > _MAX_COLUMNS for row in rows):
-            continue
-        places = set() if wanted else set(candidates(rows, rules))
-        if delimiter is None and not wanted:
-            places.add(BoardColumns((0,)))
-        for row in sorted(rows[:20], key=len, reverse=True) if wanted else ():
-            try:
-                places.add(chosen_columns(wanted, [*map(str, row)], rules))
-            except InputError as error:
-                complaints.append((len(row), error))
-        ordered = sorted(places, key=lambda where: where.at)
-        guesses += [_judge(delimiter, where, rows, rules, heading, wanted) for where in ordered]
-    if not guesses and complaints:
-        raise max(complaints, key=lambda complaint: complaint[0])[1]
-    best = max(guesses, key=lambda guess: guess.merit, default=None)
-    if best is None or not (any(best.boards) or wanted):
-        raise _no_boards(samples, guesses, rules)
-    for rival in guesses:
-        alike = rival.merit == best.merit and rival.delimiter == best.delimiter
-        if alike and rival.boards != best.boards:
-            one, other = (_numbers(guess.where) for guess in (best, rival))
-            raise InputError(
-                f"The board may be in column {one} or in column {other}.\n"
-                f"Choose with --columns {one} or --columns {other}."
-            )
-    return best
-
-
-def _judge(
-    delimiter: str | None,
-    where: BoardColumns,
-    rows: list[list[Any]],
-    rules: Rules | None,
-    heading: int | None,
-    wanted: list[str],
-) -> _Guess:
-    read = [_read(where, row, rules) if any(str(c).strip() for c in row) else None for row in rows]
-    if heading is None:
-        headings = [at for at, row in enumerate(rows) if where.is_heading(row)]
-        first = next(
-            (at for at, b in enumerate(read) if isinstance(b, Written) and at not in headings),
-            len(rows),
-        )
-        words, width = (
-            {w.strip().lower() for w in wanted if not w.strip().isdigit()},
-            max(map(len, rows)),
-        )
-
-        def standing(at: int) -> tuple[bool, int, int, int]:
-            """A title fills few cells. Of equals the first is the header, and the rest bad rows."""
-            asked_for = any(cell.strip().lower() in words for cell in rows[at])
-            return (
-                asked_for,
-                where.naming(rows[at]),
-                min(sum(map(bool, rows[at])), max(width - 1, 2)),
-                -at,
-            )
-
-        heading = max((at for at in headings if at < first), key=standing, default=-1)
-    boards = tuple(b.marks if isinstance(b, Written) else None for b in read[heading + 1 :])
-    found = [board for board in boards if board]
-    # Neighbouring columns of 0s and 1s read as boards too, but seldom as balanced ones.
-    likely = [
-        b for b in found if abs(b.count("X") - b.count("O")) <= 1 or (rules and not rules.owned)
-    ]
-    naming = where.naming(rows[heading]) if heading >= 0 and found else 0
-    merit = (
-        bool(naming) or any(b.strip(".") for b in found),
-        naming,
-        len(likely),
-        len(found),
-        len(where.at),
-    )
-    return _Guess(delimiter, where, heading, boards, merit)
-
-
-def _no_boards(
-    samples: dict[str | None, list[list[Any]]], guesses: list[_Guess], rules: Rules | None
-) -> InputError:
-    if [TOO_LONG] in samples.get(None, ()):
-        return too_long()
-    reason = ""
-    if sum(any(row) for row in samples.get(None, ())) == 1 and any(g.heading == 0 for g in guesses):
-        return InputError("The file has a header and no rows.")
-    for guess in sorted(guesses, key=lambda guess: guess.heading < 0):
-        rows = samples[guess.delimiter]
-        named = guess.heading >= 0 and guess.where.naming(rows[guess.heading])
-        for row in rows[guess.heading + 1 :][:1] if named or len(samples) == 1 else ():
-            reason = reason or " " + str(_read(guess.where, row, rules)).splitlines()[0]
-    return InputError(
-        f"No board was found in the first {_SAMPLE_LINES} lines.{reason}\n"
-        "Name the board's columns with --columns, or its size with -v."
-    )
-
-
-def _numbers(where: BoardColumns) -> str:
-    first, last = where.at[0] + 1, where.at[-1] + 1
-    in_a_run = len(where.at) > 1 and where.at == tuple(range(first - 1, last))
-    return f"{first}-{last}" if in_a_run else ",".join(str(at + 1) for at in where.at)
 
 
 def _where_note(where: BoardColumns, titles: Sequence[str]) -> str:

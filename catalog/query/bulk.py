@@ -1,7 +1,7 @@
-"""Many boards at once, from a file or an array."""
+"""The answers for the rows of a table of boards, a batch at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 
 from catalog.errors import CatalogError, InputError, NotBuiltError
-from catalog.notation.boards import Written, plain_boards, read_board
+from catalog.notation.boards import Written
 from catalog.notation.printing import bitboards_in, move_names, print_boards
 from catalog.notation.tables import BoardTable, TableRow
-from catalog.query.answers import Lookups
 from catalog.query.evaluate import evaluate
 from catalog.query.reading import assumptions, hints_of, read_positions, token_option, unreachable
 from catalog.query.situation import rules_for
 from catalog.rules.game import game_of
-from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions, bitboards_of, spans
+from catalog.rules.positions import TOKENS, WINNERS, O, Positions
 from catalog.rules.variant import Rules
 from catalog.solve.values import NO_PLIES
 from catalog.store.shelf import Shelf
@@ -37,8 +36,6 @@ ADDED = (
 )
 
 _ROWS_PER_BATCH = 4000
-_BOARDS_PER_BATCH = 50_000
-_NAMES = np.array([*WINNERS, "", ""])
 
 
 @dataclass(frozen=True)
@@ -196,59 +193,3 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     while name in taken:
         name = f"ttt_{name}"
     return name
-
-
-def look_up_array(shelf: Shelf, boards: Any, rules: Rules | None, hints: Hints) -> Lookups:
-    if hasattr(boards, "__array__"):
-        boards = np.asarray(boards)
-    if not isinstance(boards, list | tuple) and not getattr(boards, "ndim", 0):
-        raise InputError("Give a list or an array of boards. For one board, use lookup.")
-    if len(boards):
-        first = _read_one(boards, 0, rules)
-        rules = rules or rules_for(shelf, first)
-    rules = rules or shelf.rules("classic")
-    options, solved, count = hints.of(rules), shelf.solved(rules), len(boards)
-    game = solved.game
-    reachable, o_began = np.zeros(count, bool), np.zeros(count, bool)
-    turn, winner, plies = np.full(count, -1), np.full(count, -1), np.full(count, NO_PLIES)
-    score, odds = np.full(count, np.nan), np.full((count, 3), np.nan)
-    best = np.zeros((count, game.cells), bool)
-    for span in spans(count, _BOARDS_PER_BATCH) if count else ():
-        reading = read_positions(game, solved, *_bitboards(boards, span, rules, options))
-        good = np.flatnonzero(reading.fault == 0)
-        found, at = (
-            evaluate(solved, reading.positions[good], reading.values[good]),
-            good + span.start,
-        )
-        reachable[at], o_began[at], turn[at] = True, reading.began[good], found.positions.turn
-        winner[at], plies[at] = found.values.winner, found.values.plies
-        score[at], odds[at] = found.values.score / game.denominator, found.values.odds
-        moves = found.moves[found.best]
-        best[at[moves.parent], game.cell[moves.action]] = True
-    return Lookups(
-        rules.name, reachable, o_began, _NAMES[turn], _NAMES[winner], plies, score, odds, best
-    )
-
-
-def _read_one(boards: Sequence[Any] | Array, at: int, rules: Rules | None) -> Written:
-    try:
-        return read_board(boards[at], rules)
-    except InputError as error:
-        raise type(error)(f"Board {at}: {error}") from None
-
-
-def _bitboards(
-    boards: Sequence[Any] | Array, span: slice, rules: Rules, options: tuple[int, int]
-) -> tuple[Array, Array, Array | int, Array | int]:
-    """X's and O's bitboards and the hints. Arrays of plain numbers skip the reader."""
-    some = boards[span]
-    if isinstance(some, np.ndarray) and some.dtype.kind in "iuf":
-        cells = some.reshape(len(some), -1)
-        x, two, minus = cells == 1, cells == 2, cells == -1
-        if (x | two | minus | (cells == 0)).all() and not (two.any() and minus.any()):
-            return bitboards_of(x), bitboards_of(two | minus), *options
-    elif plain := plain_boards(some, rules):
-        return *bitboards_in(rules, plain), *options
-    read = [_read_one(boards, at, rules) for at in range(span.start, span.stop)]
-    first, turn = np.array([hints_of(rules, written, *options) for written in read]).T
-    return *bitboards_in(rules, "".join(written.marks for written in read)), first, turn

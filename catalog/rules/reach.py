@@ -4,7 +4,6 @@ The test is exact except with gravity or moving pieces. There a position without
 have no order of moves that leads to it, which only the solved variant knows.
 """
 
-
 import numpy as np
 
 from catalog.rules.game import Game

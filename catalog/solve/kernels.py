@@ -294,6 +294,7 @@ def search(
     queue, low, high, flips, children, found = scratch
     marks = popcount(block)
     half = (marks + 1) // 2
+    # The smallest child there can be: lost in two if lines win, and in one if they lose.
     fastest = 2 if not_kept == 2 else 1
     values[:] = DRAWN if block == full else 255
     quiet = enqueue(work[KEPT], work[FORCED], ALL, patterns, index, queue, 0)

@@ -1,4 +1,4 @@
-"""The variants of one catalogue file: naming, finding, building and dropping them."""
+"""The variants of one catalogue file: naming them, and finding them solved."""
 
 import json
 import os
@@ -7,19 +7,16 @@ from contextlib import suppress
 from functools import lru_cache
 from shlex import quote
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from catalog.errors import (
     InputError,
     LimitError,
     NotBuiltError,
     StorageError,
-    one_of,
     quoted,
-    require_extra,
     unknown,
 )
-from catalog.progress import Progress, silent
 from catalog.rules.game import game_of
 from catalog.rules.spec import RulesFile, parse_spec, rules_from_json
 from catalog.rules.variant import PRESETS, Rules
@@ -31,7 +28,6 @@ from catalog.store.solved import SolvedVariant, build_command
 Spec = str | os.PathLike[str]
 
 _INSTANT_BUILD_SECONDS = 2
-_BUILD_PATIENCE, _LOOKUP_PATIENCE = 120, 20
 
 
 class Shelf:
@@ -69,7 +65,7 @@ class Shelf:
 
     def unfinished(self) -> list[Rules]:
         """The variants whose packed build is running, or stopped and ready to resume."""
-        names = {name for name, state, storage in self._states() if _resumable(state, storage)}
+        names = {name for name, state, storage in self.states() if is_resumable(state, storage)}
         return [rules for rules, _ in self._stored() if rules.name in names]
 
     def find(self, rules: Rules) -> SolvedVariant | None:
@@ -104,138 +100,27 @@ class Shelf:
         self._open.pop(rules.name, None)
         if solved := self.find(rules):
             return solved
-        raise self._not_built(rules, f"Run: {self._command(rules)}")
+        raise self.not_built(rules, f"Run: {self._command(rules)}")
 
     def solved(self, rules: Rules) -> SolvedVariant:
         """The solved variant, built on the spot if that takes only a moment."""
         if solved := self.find(rules):
             return solved
         if self.database.read_only:
-            raise self._not_built(rules, f"Run: {self._command(rules)}")
+            raise self.not_built(rules, f"Run: {self._command(rules)}")
+        from catalog.store.building import SHORT_PATIENCE, build
         from catalog.store.sizing import plan_build
 
         try:
             plan = plan_build(game_of(rules))
         except LimitError as error:
-            raise self._not_built(rules, " ".join(str(error).splitlines())) from None
+            raise self.not_built(rules, " ".join(str(error).splitlines())) from None
         if plan.seconds > _INSTANT_BUILD_SECONDS or plan.storage == "packed":
-            raise self._not_built(rules, f"Run: {self._command(rules)}   ({plan.cost})")
-        self.build([rules], patience=_LOOKUP_PATIENCE)
+            raise self.not_built(rules, f"Run: {self._command(rules)}   ({plan.cost})")
+        build(self, [rules], patience=SHORT_PATIENCE)
         return self.solved(rules)
 
-    def build(
-        self,
-        variants: list[Rules],
-        storage: str | None = None,
-        force: bool = False,
-        progress: Progress = silent,
-        patience: float = _BUILD_PATIENCE,
-    ) -> None:
-        """Build those that are missing. All are sized before the first is started."""
-        from catalog.store import builds
-        from catalog.store.sizing import STORAGES, check_room, plan_build
-
-        storage = storage and one_of("storage", storage, STORAGES)
-
-        def wanted(rules: Rules) -> bool:
-            solved = None if force else self.find(rules)
-            return not solved or storage not in (None, solved.storage)
-
-        plans = {r: plan_build(game_of(r), storage) for r in dict.fromkeys(variants) if wanted(r)}
-        for rules, plan in plans.items():
-            check_room(rules, plan, self.database.path, self._reusable_disk())
-            if plan.storage == "packed":
-                require_extra("big", f"Building {rules.name}", "numba")
-        if not plans:
-            self._tidy()
-            return
-        total, done = sum(plan.seconds for plan in plans.values()), 0.0
-        with self.database.writing(patience, progress) as connection:
-            builds.sweep(connection)
-            for rules, plan in plans.items():
-
-                def report(
-                    stage: str,
-                    part: float,
-                    name: str = rules.name,
-                    before: float = done,
-                    size: float = plan.seconds,
-                ) -> None:
-                    progress(f"{name}: {stage}", (before + part * size) / total)
-
-                # Another writer may have built it while this one waited.
-                if wanted(rules):
-                    self._build(connection, rules, plan.storage, plan.positions, report)
-                done += plan.seconds
-            builds.shrink(connection)
-
-    def drop(self, variants: list[Rules]) -> list[str]:
-        """Remove variants, or what stopped builds of them left, and give the space back."""
-        from catalog.store import builds
-
-        if not variants:
-            raise InputError("Name the variant to drop, as in: ttt drop 4x4")
-        stored = {name for name, _, _ in self._states()}
-        for rules in variants:
-            if rules.name not in stored:
-                raise self._not_built(rules, "Nothing was dropped.")
-        names = list(dict.fromkeys(rules.name for rules in variants))
-        with self.database.writing(_LOOKUP_PATIENCE) as connection:
-            builds.retire(connection, names)
-            builds.sweep(connection)
-            builds.shrink(connection)
-        return names
-
-    def _build(
-        self, connection: Connection, rules: Rules, storage: str, size: float, progress: Progress
-    ) -> None:
-        from sqlalchemy.exc import DBAPIError
-
-        from catalog.store import builds
-
-        try:
-            if storage == "packed":
-                from catalog.store.packed_build import build_packed
-
-                build_id = build_packed(connection, self.database, game_of(rules), progress)
-            else:
-                from catalog.store.rows_build import build_rows
-
-                build_id = build_rows(connection, game_of(rules), size, progress)
-            builds.publish(connection, build_id, rules.name)
-        except MemoryError:
-            raise LimitError(
-                f"{rules.name} ran out of memory. Built variants are unchanged."
-            ) from None
-        except DBAPIError:
-            # Most likely the disk is full, so do not leave the dead rows to the next build.
-            with suppress(Exception):
-                connection.rollback()
-                builds.sweep(connection)
-                builds.shrink(connection)
-            raise
-        builds.sweep(connection)
-
-    def _tidy(self) -> None:
-        """Sweep up after a dead build, if there was one and nobody is writing."""
-        from catalog.store import builds
-
-        dead = any(
-            state != schema.BUILT and not _resumable(state, storage)
-            for _, state, storage in self._states()
-        )
-        if dead or self.database.has_leftovers():
-            with suppress(StorageError), self.database.writing(patience=0) as connection:
-                builds.sweep(connection)
-                builds.shrink(connection)
-
-    def _reusable_disk(self) -> int:
-        """The part of the file that the next build may sweep or resume, at most."""
-        if all(state == schema.BUILT for _, state, _ in self._states()):
-            return 0
-        return self.database.path.stat().st_size
-
-    def _states(self) -> Sequence[tuple[str, str, str]]:
+    def states(self) -> Sequence[tuple[str, str, str]]:
         """The name, state and store of every build, readable even if its rules are not."""
         if not self.database.exists():
             return []
@@ -279,14 +164,14 @@ class Shelf:
         source = self._sources.get(rules)
         return f"ttt build {quote(source)}" if source else build_command(rules)
 
-    def _not_built(self, rules: Rules, remedy: str) -> NotBuiltError:
+    def not_built(self, rules: Rules, remedy: str) -> NotBuiltError:
         alike = [other.name for other in self.built() if other.size == rules.size]
         others = f" Built at this size, for -v: {' or '.join(alike)}." if alike else ""
         begun = " Its build is unfinished, and will resume." if rules in self.unfinished() else ""
         return NotBuiltError(f"{rules.name} is not built.{begun}{others}\n{remedy}")
 
 
-def _resumable(state: str, storage: str) -> bool:
+def is_resumable(state: str, storage: str) -> bool:
     return (state, storage) == (schema.BUILDING, "packed")
 
 

@@ -41,6 +41,7 @@ class Rows(Iterator[tuple[Any, ...]]):
         if len(query) > _MAX_QUERY_CHARACTERS:
             raise LimitError(f"A query is at most {_MAX_QUERY_CHARACTERS:,} characters long.")
         self._database, self._timeout, self._refused = database, timeout, list[int]()
+        self.notes = tuple(_packed_notes(database, query))
         self._deadline = time.monotonic() + timeout
         with database.failures_named():
             self._connection = open_engine(database.path).raw_connection()
@@ -59,7 +60,6 @@ class Rows(Iterator[tuple[Any, ...]]):
         timer.daemon = True
         timer.start()
         weakref.finalize(self, timer.cancel)
-        self.notes = tuple(_packed_notes(database, query))
         self._fetched: deque[tuple[Any, ...]] = deque()
         self._exhausted = False
         self._fetch()

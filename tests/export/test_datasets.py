@@ -179,9 +179,8 @@ def test_graphs(cat, packed):
     cat.export("graph", "all.graphml")
     graph = networkx.read_graphml("all.graphml")
     assert (len(graph), graph.number_of_edges(), graph.is_directed()) == (5478, 16167, True)
-    assert graph.nodes[".../.../..."] == {
-        "board": ".../.../...", "turn": "first", "ply": 0, "terminal": False, "winner": "draw", "score": 0.0,
-    }  # fmt: skip
+    start = {"board": ".../.../...", "turn": "first", "ply": 0, "terminal": False}
+    assert graph.nodes[".../.../..."] == {**start, "winner": "draw", "score": 0.0}
     assert cat.export("graph", "loops.graphml", "morris", classes=True).rows == 744
     assert not networkx.is_directed_acyclic_graph(networkx.read_graphml("loops.graphml"))
     assert packed.export("graph", "top.dot", board="X../.../...", depth=2).rows == 1 + 8 + 56

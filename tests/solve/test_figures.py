@@ -1,4 +1,4 @@
-"""Published and independently computed figures. docs/variants.md names their sources."""
+"""Figures that were published, or computed by a separate solver."""
 
 from fractions import Fraction
 

@@ -1,0 +1,102 @@
+"""The docs are run, and checked against the product."""
+
+import doctest
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+import typer
+from support import ROOT, run, serving
+
+from catalog import Catalog
+from catalog.cli.app import app
+from catalog.export.hub import MEANINGS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STAND_INS = {"build 5x5,k=4": "build 3x4 --storage packed", "-v 5x5,k=4": "-v 3x4"}
+
+
+def page_text(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def run_session(block):
+    """Each `$ ttt` line must exit as its comment says, and print what follows it; … is anything."""
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        line, _, expected = example.partition("\n")
+        for large, small in STAND_INS.items():
+            line = line.replace(large, small)
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "ttt"
+        if arguments[0] == "serve":
+            with serving(Catalog().path) as address:
+                assert httpx.get(address, trust_env=False).status_code == 200
+            continue
+        ran = run(*arguments)
+        assert ran.code == int(line.partition("# exits ")[2] or 0), (line, ran.err)
+        pattern = ".*".join(map(re.escape, expected.strip().split("…")))
+        printed = re.sub(r"^.*, \d+%.*\n", "", ran.err, flags=re.MULTILINE)
+        assert not expected or re.fullmatch(pattern, (ran.out + printed).strip(), re.DOTALL), ran
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_runs(page, server):
+    shutil.copytree(ROOT / "docs" / "variants", "docs/variants")
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
+        if named := re.match(r"# (\S+\.\w+)\n", block):
+            Path(named[1]).write_text(block[named.end() :])
+        elif language == "console":
+            run_session(block)
+        elif language == "python":
+            test = doctest.DocTestParser().get_doctest(block, {}, page.name, None, 0)
+            assert doctest.DocTestRunner().run(test) == (0, len(test.examples))
+        elif language == "http":
+            for method, path, *body in (line.split(" ", 2) for line in block.splitlines()):
+                data = json.loads(body[0]) if body else None
+                assert httpx.request(method, server + path, json=data, trust_env=False).is_success
+        else:
+            # .ci/run runs these two lines.
+            assert (page.name, language, len(block.splitlines())) == ("README.md", "sh", 2)
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists()
+
+
+def test_every_command_option_and_method_is_documented():
+    page = page_text("commands.md")
+    for name, command in typer.main.get_command(app).commands.items():
+        (row,) = re.findall(rf"^\| `{name}[ `].*", page, re.MULTILINE)
+        options = {o for p in command.params for o in (*p.opts, *p.secondary_opts) if o[:2] == "--"}
+        assert set(re.findall("--[a-z-]+", row)) == options - {"--db", "--variant", "--format"}
+        assert hasattr(Catalog, name)
+    for name in vars(Catalog):
+        assert name[0] == "_" or f"`{name}" in page_text("library.md")
+
+
+def test_every_column_is_documented(cat):
+    for kind in ("positions", "moves", "games"):
+        for column in cat.batches(kind, "fano", split="90/10").schema.names:
+            assert f"`{column}`" in page_text("datasets.md")
+            assert column in MEANINGS
+
+
+def test_the_table_of_presets_is_true(cat, ttt):
+    rows = re.findall(
+        r"^\| `([a-z-]+)` \| .* \| `(.*)` \| (.*) \| (.*) \| (.*) \|$",
+        page_text("variants.md"),
+        re.M,
+    )
+    assert [row[0] for row in rows] == [variant.variant for variant in cat.variants()[:12]]
+    for name, spec, *figures in rows:
+        assert re.split(" {2,}", ttt("build", spec).out.splitlines()[1]) == [name, *figures, "rows"]
+
+
+def test_imports_point_up_the_list_of_folders():
+    order = re.findall(r"^\| `catalog/(\w+)", page_text("architecture.md"), re.MULTILINE)
+    for rank, part in enumerate(order):
+        for path in (ROOT / "catalog" / part).glob("*.py"):
+            imported = set(re.findall(r"from catalog\.(\w+)", path.read_text()))
+            assert not imported & set(order[rank + 1 :]), path
