@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -51,7 +51,10 @@ class BoardColumns:
             )
         cells = [str(row[at]) for at in self.at]
         if self.one_hot:
-            return read_board(_from_one_hot(cells), rules)
+            written = read_board(_from_one_hot(cells), rules)
+            if all(map(str.strip, cells)):
+                return written
+            return replace(written, notes=(*written.notes, "A blank one-hot cell was read as 0."))
         for code in (MARK_OF, _SIGNED, _DIGITS):
             marks = "".join([code.get(cell, "") for cell in cells])
             if len(marks) == len(cells):

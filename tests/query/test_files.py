@@ -169,3 +169,12 @@ def test_tictacnet_scores_and_masks(cat, published):
         assert [int(move[1:]) for move in safe[row["board"]]] == [
             n for n in range(1, 10) if row[f"m{n}"] == "1"
         ]
+
+
+def test_a_blank_one_hot_cell_is_noted(ttt):
+    header = ",".join(f"{token}{cell}" for token in "xo" for cell in range(1, 10))
+    whole = ",".join(one_hot("X...O...."))
+    Path("hot.csv").write_text(f"{header}\n{whole}\n{whole.replace('0', '', 1)}\n")
+    rows = json.loads(ttt("lookup", "--file", "hot.csv", "-f", "json").out)
+    assert [row["board"] for row in rows] == ["X../.O./..."] * 2
+    assert [row["notes"] for row in rows] == [[], ["A blank one-hot cell was read as 0."]]
