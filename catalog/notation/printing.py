@@ -14,6 +14,7 @@ NUMBERINGS = ("one", "zero", "numpad")
 NUMPAD = (7, 8, 9, 4, 5, 6, 1, 2, 3)
 
 _GLYPHS = np.frombuffer(b".XO", np.uint8)
+_KEY_GLYPHS = np.array([*b".OX///"], np.uint32)
 
 
 @lru_cache(maxsize=64)
@@ -45,6 +46,23 @@ def print_boards(rules: Rules, positions: Positions) -> list[str]:
     printed = board_bytes(rules, positions)
     boards: list[str] = printed.astype(np.uint32).view(f"U{printed.shape[1]}")[:, 0].tolist()
     return boards
+
+
+def print_keys(rules: Rules, keys: Array) -> list[str]:
+    """The boards of a few keys. For many, `print_boards` is faster."""
+    units, slashes = _key_layout(rules.sides or (rules.cells,))
+    printed = _KEY_GLYPHS[keys[:, None] // units % 3 + slashes]
+    boards: list[str] = printed.view(f"U{len(units)}")[:, 0].tolist()
+    return boards
+
+
+@lru_cache(maxsize=64)
+def _key_layout(sides: tuple[int, ...]) -> tuple[Array, Array]:
+    """For each printed character, its digit's unit in a key, and 3 if it is a slash."""
+    template, places = _layout(sides)
+    units = np.ones(len(template), np.int64)
+    units[places] = 2 * 3 ** np.arange(len(places))[::-1]
+    return units, 3 * (template == ord("/"))
 
 
 def bitboards_in(rules: Rules, boards: str) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 ON_REQUEST = {"json": "unless None"}
 INTERNAL = {"json": "never"}
+_ALREADY_PLAIN = {str, int, float, bool, type(None)}
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,17 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for `json.dumps`. An exact score becomes text such as "5/21"."""
         data = {}
-        for part in fields(self):
-            value, rule = getattr(self, part.name), part.metadata
-            if not rule or (rule == ON_REQUEST and value is not None):
-                data[part.name] = _plain(value)
+        for name, always in self._keys():
+            value = getattr(self, name)
+            if always or value is not None:
+                data[name] = value if type(value) in _ALREADY_PLAIN else _plain(value)
         return data
+
+    @classmethod
+    @cache
+    def _keys(cls) -> list[tuple[str, bool]]:
+        """The fields that go into JSON, and whether each does even when it is None."""
+        return [(part.name, not part.metadata) for part in fields(cls) if part.metadata != INTERNAL]
 
 
 def _plain(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -60,12 +60,16 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate reachable positions. Pass their `values` if known, and `moves` for only those."""
     game = solved.game
-    if values is None:
-        values = solved.values(positions)
     if moves is None:
-        moves = game.moves(positions, values.results)
+        moves = game.moves(positions, None if values is None else values.results)
     children = game.play(positions, moves)
-    return Evaluation(game, positions, values, moves, children, solved.values(children))
+    if values is None:
+        # One probe for both: most of a lookup's time is the fixed cost of a probe.
+        both = solved.values(Positions.join((positions, children)))
+        values, after = both[: len(positions)], both[len(positions) :]
+    else:
+        after = solved.values(children)
+    return Evaluation(game, positions, values, moves, children, after)
 
 
 def outcomes(winner: Array, turn: Array) -> Array:
@@ -82,13 +86,16 @@ class Value(NamedTuple):
 
 def spelled(game: Game, values: Values) -> list[Value]:
     """Values in the words and types of an answer."""
-    columns = (values.winner, values.plies, values.score, values.odds)
-    return [
-        Value(
-            WINNERS[winner] if winner >= 0 else None,
-            None if plies == NO_PLIES else plies,
-            Fraction(score, game.denominator),
-            Odds(*odds),
-        )
-        for winner, plies, score, odds in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+    columns = [column.tolist() for column in (values.winner, values.plies, values.score)]
+    rows = zip(*columns, *values.odds.T.tolist(), strict=True)
+    return [_value(game.denominator, *row) for row in rows]
+
+
+@lru_cache(maxsize=1024)
+def _value(denominator: int, winner: int, plies: int, score: int, *odds: float) -> Value:
+    return Value(
+        WINNERS[winner] if winner >= 0 else None,
+        None if plies == NO_PLIES else plies,
+        Fraction(score, denominator),
+        Odds(*odds),
+    )

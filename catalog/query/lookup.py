@@ -3,7 +3,7 @@
 import numpy as np
 
 from catalog.errors import InputError, UnreachableError, one_of
-from catalog.notation.printing import print_boards
+from catalog.notation.printing import print_boards, print_keys
 from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
 from catalog.query.evaluate import OUTCOMES, Evaluation, evaluate, outcomes, spelled
 from catalog.query.reading import position_texts
@@ -33,14 +33,15 @@ def look_up(
 ) -> Lookup:
     game, rules, began = solved.game, solved.rules, situation.began
     position, notes = situation.position, list(situation.notes)
-    evaluation = evaluate(solved, position, situation.values)
+    evaluation = evaluate(solved, position)
     order = _ranked(evaluation, token)
 
     family = Positions.join((position, evaluation.children[order]))
     seen = family.swapped() if began else family
-    orientations = game.symmetry.canonical(Positions.join((seen[:1], seen[:1].swapped())))
-    canonical = Positions.from_keys(orientations, game.cells)
-    *boards, plain, twin = print_boards(rules, Positions.join((seen, canonical)))
+    marks = np.array([seen.x[0], seen.o[0]])
+    twins = Positions(marks, marks[::-1], np.zeros_like(marks))
+    plain, twin = print_keys(rules, game.symmetry.canonical(twins))
+    boards = print_boards(rules, seen)
     texts = position_texts(solved, family, began, boards)
 
     after = evaluation.after[order].one_ply_earlier()

@@ -21,7 +21,6 @@ from catalog.query.reading import (
 from catalog.rules.game import PLACED, Game, Moves, game_of
 from catalog.rules.positions import TOKENS, UNDECIDED, O, Positions, X
 from catalog.rules.variant import Rules
-from catalog.solve.values import Values
 from catalog.store.shelf import Shelf, Spec
 from catalog.store.solved import SolvedVariant
 
@@ -41,7 +40,6 @@ class Situation:
     began: int = X
     numbering: str = "one"
     notes: tuple[str, ...] = ()
-    values: Values | None = None
 
     @property
     def position(self) -> Positions:
@@ -54,7 +52,7 @@ class Situation:
     def after(self, action: int) -> Situation:
         position = self.game.play(self.position, Moves(np.array([0]), np.array([action])))
         history, played = (*self.history, position), (*self.played, action)
-        return replace(self, history=history, played=played, values=None)
+        return replace(self, history=history, played=played)
 
     def action_of(self, move: WrittenMove) -> int:
         """The legal action that a written move means. The error for an illegal one names it."""
@@ -153,9 +151,10 @@ def situate(
         to_move, last_to_move = UNSAID, to_move
 
     solved = shelf.find(rules)
-    reading = read_positions(game, solved, x, o, began, to_move)
-    if not solved and not reading.fault[0] and (rules.gravity or rules.pieces) and not from_start:
-        solved = shelf.solved(rules)
+    reading = read_positions(game, None, x, o, began, to_move)
+    if not reading.fault[0] and (rules.gravity or rules.pieces) and not from_start:
+        # Only here can a board pass the rules and still have no game that leads to it.
+        solved = solved or shelf.solved(rules)
         reading = read_positions(game, solved, x, o, began, to_move)
     if reading.fault[0]:
         raise UnreachableError("\n".join([str(unreachable(game, reading)), *written.notes[:1]]))
@@ -163,10 +162,7 @@ def situate(
     notes += assumptions(
         rules, beginner, int(position.turn[0]), int(position.ply[0]), began, to_move
     )
-    values = reading.values if solved else None
-    situation = Situation(
-        game, (position,), (), beginner, numbering, (*written.notes, *notes), values
-    )
+    situation = Situation(game, (position,), (), beginner, numbering, (*written.notes, *notes))
     for move in listed:
         situation = situation.after(situation.action_of(move))
     if last_to_move not in (UNSAID, situation.position.turn[0] ^ beginner):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import select
 
-from catalog.notation.printing import bitboards_in, print_boards
+from catalog.notation.printing import bitboards_in, print_keys
 from catalog.rules.game import Game
 from catalog.rules.positions import Array, Positions, spans
 from catalog.rules.variant import Rules
@@ -114,7 +114,7 @@ class RowVariant(SolvedVariant):
             raise self.lost("a number is unreadable") from None
 
     def _find(self, keys: Array) -> Values:
-        boards = print_boards(self.rules, Positions.from_keys(keys, self.game.cells))
+        boards = print_keys(self.rules, keys)
         rows = self.database.rows(
             f"SELECT {', '.join(self._columns)} FROM {_JOINED} "
             f"WHERE p.variant_id = ? AND p.board IN ({','.join('?' * len(boards))})",

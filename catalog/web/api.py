@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 
 from catalog.analysis.answers import Matchup, Review
 from catalog.analysis.roster import BUILT_IN
@@ -27,7 +28,7 @@ from catalog.query.situation import situate
 from catalog.query.variants import layout
 from catalog.web import downloads
 from catalog.web.responses import SpellCheckedRoute, answer, cache_headers, unchanged
-from catalog.web.schemas import json_content, responses
+from catalog.web.schemas import json_content, query_of, responses
 
 MAX_BOARDS = 10_000
 MAX_BODY_BYTES = 4_000_000
@@ -57,6 +58,21 @@ Board = Annotated[str | None, Query(description="In any notation.", examples=["X
 Keys = Annotated[list[str] | None, Query(description="Keys to group by, with commas or repeated.")]
 
 
+class LookupQuery(BaseModel):
+    """Validated in one call. FastAPI takes a fifth of a lookup's time to do it key by key."""
+
+    variant: str | None = Field(None, description="Default: by the board's size.")
+    board: str | None = Field(None, description="In any notation.", examples=["X../.O./..."])
+    moves: str | None = None
+    first: str | None = None
+    turn: str | None = None
+    token: str | None = None
+    numbering: str = "one"
+    line: bool = False
+    parents: bool = False
+    witness: bool = False
+
+
 def api_routes(catalog: Catalog) -> APIRouter:
     router, shelf = APIRouter(route_class=SpellCheckedRoute), catalog._shelf
     jobs = CapacityLimiter(_JOBS_AT_ONCE)
@@ -64,37 +80,14 @@ def api_routes(catalog: Catalog) -> APIRouter:
     async def in_turn(job: Callable[[], Result]) -> Result:
         return await to_thread.run_sync(job, limiter=jobs)
 
-    @router.get("/api/lookup", responses=responses(Lookup))
-    async def lookup(
-        request: Request,
-        variant: Annotated[str | None, Query(description="Default: by the board's size.")] = None,
-        board: Board = None,
-        moves: str | None = None,
-        first: str | None = None,
-        turn: str | None = None,
-        token: str | None = None,
-        numbering: str = "one",
-        line: bool = False,
-        parents: bool = False,
-        witness: bool = False,
-    ) -> Response:
+    @router.get("/api/lookup", responses=responses(Lookup), openapi_extra=query_of(LookupQuery))
+    async def lookup(request: Request) -> Response:
         """The value of a position and of every move."""
-
-        def job() -> Lookup:
-            return catalog.lookup(
-                board,
-                variant or None,
-                moves=moves,
-                first=first,
-                turn=turn,
-                token=token,
-                numbering=numbering,
-                line=line,
-                parents=parents,
-                witness=witness,
-            )
-
-        quick = not (line or witness) and len(moves or "") + len(board or "") < 200
+        asked = LookupQuery.model_validate(dict(request.query_params))
+        asked.variant = asked.variant or None
+        job = partial(catalog.lookup, **vars(asked))
+        size = len(asked.moves or "") + len(asked.board or "")
+        quick = not (asked.line or asked.witness) and size < 200
         return answer(request, (job() if quick else await to_thread.run_sync(job)).to_dict())
 
     body = {"requestBody": {"required": True, **json_content(_BATCH)}}

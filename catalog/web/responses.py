@@ -11,6 +11,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from catalog.errors import (
@@ -37,6 +38,7 @@ class SpellCheckedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler, keys = super().get_route_handler(), [p.name for p in self.dependant.query_params]
+        keys += [p["name"] for p in (self.openapi_extra or {}).get("parameters", ())]
 
         async def checked(request: Request) -> Response:
             for key in [*request.query_params.keys() - keys][:10]:
@@ -83,7 +85,8 @@ def handle_errors(app: FastAPI, catalogue: Path) -> None:
         return _error(status, code, message)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+    @app.exception_handler(ValidationError)
+    async def invalid(_: Request, error: RequestValidationError | ValidationError) -> Response:
         first = error.errors()[0]
         return _error(*ERRORS[InputError], f"{first['loc'][-1]}: {first['msg']}.")
 

@@ -5,6 +5,8 @@ from fractions import Fraction
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from pydantic import BaseModel
+
 from catalog.query.answers import INTERNAL, Answer, Grouped
 from catalog.rules.variant import Rules
 from catalog.web.responses import ERRORS
@@ -45,6 +47,16 @@ def schema_of(kind: Any) -> dict[str, Any]:
 
 def json_content(schema: dict[str, Any]) -> dict[str, Any]:
     return {"content": {"application/json": {"schema": schema}}}
+
+
+def query_of(model: type[BaseModel]) -> dict[str, Any]:
+    """A model's fields as a route's optional query parameters."""
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "description": key.get("description", ""), "schema": key}
+            for name, key in model.model_json_schema()["properties"].items()
+        ]
+    }
 
 
 def responses(kind: Any) -> dict[int | str, dict[str, Any]]:
