@@ -1,4 +1,4 @@
-"""Lookups in bulk, exports, simulation and training. About 6 minutes.
+"""Lookups in bulk, exports, simulation and training. About 5 minutes.
 
 Give it a catalogue to work in. It builds 4x4, 4x4,k=3 and 5x5,k=4 there if they are missing.
 """

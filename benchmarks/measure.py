@@ -47,7 +47,7 @@ def seconds_of(job: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def medians(*commands: tuple[object, ...], rounds: int = 15) -> list[float]:
+def medians(*commands: tuple[object, ...], rounds: int = 41) -> list[float]:
     """The median time of each command. They take turns, so that drift affects all alike."""
     times = [[timed(*command).seconds for command in commands] for _ in range(rounds)]
     return [median(column) for column in zip(*times, strict=True)]

@@ -1,4 +1,4 @@
-"""The packed store: builds, checks and lookups. About 8 minutes, or 20 with a baseline.
+"""The packed store: builds, checks and lookups. About 12 minutes, or 25 with a baseline.
 
 A baseline is another solver, run as `PROGRAM BOARD K SAMPLES` on the same threads. It prints lines
 of `sample BOARD win|draw|loss PLIES` for the player to move, and `ply N BOARDS CLASSES …`.

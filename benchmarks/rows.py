@@ -1,11 +1,12 @@
-"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 6 minutes."""
+"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 9 minutes."""
 
 import json
 import random
 import sys
+from pathlib import Path
 from statistics import median
 
-from measure import TTT, check, medians, report, scratch, seconds_of, timed
+from measure import TTT, Run, check, medians, report, scratch, seconds_of, timed
 
 from catalog import Catalog
 
@@ -39,13 +40,27 @@ def played_positions(catalog: Catalog, variant: str, games: int) -> list[str]:
     return positions
 
 
+def fresh_builds(spec: str, path: Path, count: int) -> list[Run]:
+    runs = []
+    for _ in range(count):
+        path.unlink(missing_ok=True)
+        runs.append(timed(TTT, "build", spec, "--db", path, "-f", "json"))
+    return runs
+
+
+def middle(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
 def main() -> None:
     with scratch() as folder:
         small, large = folder / "presets.db", folder / "4x4.db"
         report("build, all presets", timed(TTT, "build", "--db", small).seconds, "s", most=5)
 
+        # Builds before and after the search, as a shared machine's speed drifts within minutes.
+        builds = fresh_builds("4x4,k=3", large, 3)
         search = timed(sys.executable, "-c", SEARCH)
-        build = timed(TTT, "build", "4x4,k=3", "--db", folder / "k3.db", "-f", "json")
+        build = middle(builds + fresh_builds("4x4,k=3", large, 2))
         check(
             "4x4,k=3 boards, against OpenSpiel",
             json.loads(build.output)[0]["boards"],
@@ -55,7 +70,7 @@ def main() -> None:
         report("4x4,k=3, build", build.seconds, "s")
         report("4x4,k=3, speed-up", search.seconds / build.seconds, "x", least=15)
 
-        build = timed(TTT, "build", "4x4", "--db", large)
+        build = middle(fresh_builds("4x4", large, 5))
         report("4x4, build", build.seconds, "s", most=15)
         report("4x4, memory", build.megabytes, "MB", most=1000)
         report("4x4, disk", large.stat().st_size / 1e6, "MB", most=350)

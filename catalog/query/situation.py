@@ -151,10 +151,11 @@ def situate(
         to_move, last_to_move = UNSAID, to_move
 
     solved = shelf.find(rules)
-    reading = read_positions(game, None, x, o, began, to_move)
-    if not reading.fault[0] and (rules.gravity or rules.pieces) and not from_start:
-        # Only here can a board pass the rules and still have no game that leads to it.
-        solved = solved or shelf.solved(rules)
+    # Only in these games can a board pass the rules and still have no game that leads to it.
+    needs_history = (rules.gravity or rules.pieces) and not from_start
+    reading = read_positions(game, solved if needs_history else None, x, o, began, to_move)
+    if needs_history and not solved and not reading.fault[0]:
+        solved = shelf.solved(rules)
         reading = read_positions(game, solved, x, o, began, to_move)
     if reading.fault[0]:
         raise UnreachableError("\n".join([str(unreachable(game, reading)), *written.notes[:1]]))
