@@ -96,13 +96,20 @@ def shrink(connection: Connection) -> None:
 
 
 def discard(connection: Connection, build_id: int) -> None:
-    """Delete everything that a build wrote."""
+    """Delete everything that a build wrote, in the order in which it wrote it.
+
+    To shrink the file, SQLite searches the free pages, newest first, for the file's last page.
+    Any other order makes that quadratic: minutes for a gigabyte.
+    """
     this = variants.c.id == build_id
     connection.execute(update(variants).where(this).values(state=DROPPED))
+    packed = select(schema.layers.c.ply).join(variants).where(this, variants.c.storage == "packed")
+    for ply in sorted(connection.scalars(packed), reverse=True):
+        delete_chunks(connection, chunk_ids(build_id, ply))
     delete_chunks(connection, chunk_ids(build_id))
     keys = [schema.edges.c.parent_id, schema.values.c.position_id, schema.positions.c.id]
     runs = select(schema.layers.c.first_id, schema.layers.c.size).join(variants)
-    for first, size in connection.execute(runs.where(this, variants.c.storage == "rows")).all():
+    for first, size in sorted(connection.execute(runs.where(this, variants.c.storage == "rows"))):
         for start in range(first, first + size, _POSITIONS_PER_DELETE):
             last = min(start + _POSITIONS_PER_DELETE, first + size) - 1
             for key in keys:
