@@ -10,7 +10,7 @@ import os
 from pathlib import Path
 from statistics import median, quantiles
 
-from measure import TTT, check, medians, report, scratch, seconds_of, timed
+from measure import TTT, Run, check, medians, report, scratch, seconds_of, timed
 from rows import played_positions
 
 from catalog import Catalog
@@ -42,15 +42,21 @@ def compare(catalog: Catalog, spec: str, output: str) -> None:
     check(f"{spec}, {len(samples):,} of the baseline's positions", wrong, 0)
 
 
+def measured_build(spec: str, path: Path) -> Run:
+    before = path.stat().st_size if path.exists() else 0
+    build = timed(TTT, "build", spec, "-f", "json", "--db", path)
+    report(f"{spec}, build", build.seconds, "s")
+    report(f"{spec}, CPU", build.cpu_seconds, "s")
+    report(f"{spec}, memory", build.megabytes, "MB", most=8000)
+    report(f"{spec}, disk", (path.stat().st_size - before) / 1e6, "MB", most=1000)
+    return build
+
+
 def other_games(path: Path) -> None:
     """Five in a row, and Harary's T, whose figures are known too."""
     with Catalog(path) as catalog:
         for spec in ("5x5", "5x5,shape=XXX/.X."):
-            before = path.stat().st_size if path.exists() else 0
-            build = timed(TTT, "build", spec, "--db", path)
-            report(f"{spec}, build", build.seconds, "s")
-            report(f"{spec}, memory", build.megabytes, "MB")
-            report(f"{spec}, disk", (path.stat().st_size - before) / 1e6, "MB")
+            measured_build(spec, path)
         check("5x5, boards", catalog.count("5x5")[0].boards, 158_977_021_146)
         check("5x5, value", catalog.lookup(None, "5x5").winner, "draw")
         check(
@@ -75,18 +81,14 @@ def main() -> None:
         timed(TTT, "build", "2x2", "--storage", "packed", *db)
         timed(TTT, "build", "classic", *db)
         for (board, k), (expected, most) in GAMES.items():
-            spec, before = f"{board},k={k}", catalog.path.stat().st_size
-            build = timed(TTT, "build", spec, "-f", "json", *db)
+            spec = f"{board},k={k}"
+            build = measured_build(spec, catalog.path)
             (built,) = json.loads(build.output)
             check(
                 f"{spec}, counts and value",
                 tuple(built[key] for key in ("boards", "classes", "winner", "plies")),
                 expected,
             )
-            report(f"{spec}, build", build.seconds, "s")
-            report(f"{spec}, CPU", build.cpu_seconds, "s")
-            report(f"{spec}, memory", build.megabytes, "MB", most=8000)
-            report(f"{spec}, disk", (catalog.path.stat().st_size - before) / 1e6, "MB", most=1000)
             if options.baseline:
                 other = timed(options.baseline, board, k, 200)
                 report(f"{spec}, baseline", other.seconds, "s")

@@ -10,7 +10,7 @@ from catalog.notation.boards import Written, plain_boards, read_board
 from catalog.notation.printing import bitboards_in
 from catalog.query.answers import Lookups
 from catalog.query.evaluate import evaluate
-from catalog.query.reading import hints_of, read_positions, token_option
+from catalog.query.reading import hints_of, read_positions, token_options
 from catalog.query.situation import rules_for
 from catalog.rules.positions import WINNERS, Array, bitboards_of, spans
 from catalog.rules.variant import Rules
@@ -32,7 +32,7 @@ def look_up_array(
         written = _read_one(boards, 0, rules)
         rules = rules or rules_for(shelf, written)
     rules = rules or shelf.rules("classic")
-    options = token_option(rules, "first", first), token_option(rules, "turn", turn)
+    options = token_options(rules, first, turn)
     solved, count = shelf.solved(rules), len(boards)
     game = solved.game
     reachable, o_began = np.zeros(count, bool), np.zeros(count, bool)

@@ -15,7 +15,7 @@ from catalog.notation.boards import Written
 from catalog.notation.printing import bitboards_in, move_names, print_boards
 from catalog.notation.tables import BoardTable, TableRow
 from catalog.query.evaluate import evaluate
-from catalog.query.reading import assumptions, hints_of, read_positions, token_option, unreachable
+from catalog.query.reading import assumptions, hints_of, read_positions, token_options, unreachable
 from catalog.query.situation import rules_for
 from catalog.rules.game import game_of
 from catalog.rules.positions import TOKENS, WINNERS, O, Positions
@@ -46,9 +46,6 @@ class Hints:
     turn: str | None = None
     token: int | None = None
     numbering: str = "one"
-
-    def of(self, rules: Rules) -> tuple[int, int]:
-        return token_option(rules, "first", self.first), token_option(rules, "turn", self.turn)
 
 
 class FileLookup(Iterator[dict[str, Any]]):
@@ -119,7 +116,8 @@ class FileLookup(Iterator[dict[str, Any]]):
     def _answer_boards(
         self, rules: Rules, boards: dict[int, Written]
     ) -> Iterator[tuple[int, tuple[Any, int]]]:
-        game, options, solved = game_of(rules), self._hints.of(rules), None
+        game, solved = game_of(rules), None
+        options = token_options(rules, self._hints.first, self._hints.turn)
         names = move_names(game, self._hints.numbering)
         if rules not in self._unbuilt:
             try:

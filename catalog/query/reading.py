@@ -9,7 +9,7 @@ from catalog.notation.boards import Written
 from catalog.notation.printing import print_boards
 from catalog.rules.game import Game
 from catalog.rules.positions import SECOND, TOKENS, WINNERS, Array, O, Positions, X, marks_in
-from catalog.rules.reach import Fault, faults
+from catalog.rules.reach import Fault, faults, needs_history
 from catalog.rules.variant import Rules
 from catalog.solve.values import Values
 from catalog.store.solved import SolvedVariant
@@ -30,8 +30,12 @@ class Reading:
     values: Values
 
 
-def token_option(rules: Rules, name: str, value: str | None) -> int:
-    """The token that --first or --turn names."""
+def token_options(rules: Rules, first: str | None, turn: str | None) -> tuple[int, int]:
+    """The tokens that --first and --turn name."""
+    return _token_option(rules, "first", first), _token_option(rules, "turn", turn)
+
+
+def _token_option(rules: Rules, name: str, value: str | None) -> int:
     if value is None:
         return UNSAID
     token = "xo".index(one_of(f"--{name}", value, ("x", "o")))
@@ -95,7 +99,7 @@ def read_positions(
             judged[at], at = True, at[nearer]
             began[at], mover[at], fault[at] = beginner, player[nearer], found[nearer]
     fault[~judged] = Fault.TURN
-    if solved and not (rules.gravity or rules.pieces) and Fault.NO_HISTORY in fault:
+    if solved and not needs_history(rules) and Fault.NO_HISTORY in fault:
         raise solved.lost("a position is missing")
     return Reading(Positions(x, o, mover).swapped(began == O), began, fault, values)
 

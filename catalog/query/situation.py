@@ -15,11 +15,12 @@ from catalog.query.reading import (
     assumptions,
     hints_of,
     read_positions,
-    token_option,
+    token_options,
     unreachable,
 )
 from catalog.rules.game import PLACED, Game, Moves, game_of
 from catalog.rules.positions import TOKENS, UNDECIDED, O, Positions, X
+from catalog.rules.reach import needs_history
 from catalog.rules.variant import Rules
 from catalog.store.shelf import Shelf, Spec
 from catalog.store.solved import SolvedVariant
@@ -135,8 +136,7 @@ def situate(
         rules = rules or rules_for(shelf, written)
     game = game_of(rules)
     cell_numbers(rules, numbering)
-    options = token_option(rules, "first", first), token_option(rules, "turn", turn)
-    began, to_move = hints_of(rules, written, *options)
+    began, to_move = hints_of(rules, written, *token_options(rules, first, turn))
     listed, notes = ([], []) if moves is None else read_moves(moves, rules, numbering)
     x, o = (np.array([bitboard]) for bitboard in bitboards(written))
 
@@ -151,10 +151,9 @@ def situate(
         to_move, last_to_move = UNSAID, to_move
 
     solved = shelf.find(rules)
-    # Only in these games can a board pass the rules and still have no game that leads to it.
-    needs_history = (rules.gravity or rules.pieces) and not from_start
-    reading = read_positions(game, solved if needs_history else None, x, o, began, to_move)
-    if needs_history and not solved and not reading.fault[0]:
+    in_doubt = needs_history(rules) and not from_start
+    reading = read_positions(game, solved if in_doubt else None, x, o, began, to_move)
+    if in_doubt and not solved and not reading.fault[0]:
         solved = shelf.solved(rules)
         reading = read_positions(game, solved, x, o, began, to_move)
     if reading.fault[0]:

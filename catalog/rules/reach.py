@@ -8,6 +8,7 @@ import numpy as np
 
 from catalog.rules.game import Game
 from catalog.rules.positions import FIRST, Array, Positions, marks_in, spans
+from catalog.rules.variant import Rules
 
 
 class Fault:
@@ -22,6 +23,11 @@ class Fault:
     PLAYED_ON = 6
     LINES_APART = 7
     NO_HISTORY = 8
+
+
+def needs_history(rules: Rules) -> bool:
+    """Whether a position without a fault may still be unreachable."""
+    return bool(rules.gravity or rules.pieces)
 
 
 def faults(game: Game, positions: Positions) -> Array:

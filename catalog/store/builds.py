@@ -106,6 +106,7 @@ def discard(connection: Connection, build_id: int) -> None:
     packed = select(schema.layers.c.ply).join(variants).where(this, variants.c.storage == "packed")
     for ply in sorted(connection.scalars(packed), reverse=True):
         delete_chunks(connection, chunk_ids(build_id, ply))
+    # A ply that was never finished has chunks but no layer.
     delete_chunks(connection, chunk_ids(build_id))
     keys = [schema.edges.c.parent_id, schema.values.c.position_id, schema.positions.c.id]
     runs = select(schema.layers.c.first_id, schema.layers.c.size).join(variants)

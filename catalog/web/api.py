@@ -62,7 +62,7 @@ class LookupQuery(BaseModel):
     """Validated in one call. FastAPI takes a fifth of a lookup's time to do it key by key."""
 
     variant: str | None = Field(None, description="Default: by the board's size.")
-    board: str | None = Field(None, description="In any notation.", examples=["X../.O./..."])
+    board: Board = None
     moves: str | None = None
     first: str | None = None
     turn: str | None = None
