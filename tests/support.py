@@ -1,6 +1,7 @@
 """Running the command, in this process or as a real one."""
 
 import contextlib
+import gzip
 import io
 import json
 import subprocess
@@ -70,3 +71,11 @@ def serving(path, *options):
         process.terminate()
         errors = finish(process).err
     assert "Traceback" not in errors
+
+
+def released_catalogue(folder, release="0001"):
+    """A copy of the sample catalogue that a release wrote."""
+    path = folder / f"released-{release}.db"
+    packed = (ROOT / "tests" / "release" / release / "sample.db.gz").read_bytes()
+    path.write_bytes(gzip.decompress(packed))
+    return path

@@ -61,7 +61,16 @@ def parse_spec(spec: str | list[str], find_file: FindFile = lambda part: None) -
 
 def rules_from_json(text: str, stem: str | None) -> Rules:
     """The inverse of `Rules.to_json`."""
-    return _rules_from(_read_options(json.loads(text)), stem)
+    return _rules_from(_read_options(stored_options(text)), stem)
+
+
+def stored_options(text: str) -> dict[str, Any]:
+    """The options in `Rules.to_json`, as a rules file would give them."""
+    options: dict[str, Any] = json.loads(text)
+    # A stored 3x3 board is left out as the default, but a file's own lines must name their board.
+    if "lines" in options and "points" not in options:
+        options.setdefault("board", [3, 3])
+    return options
 
 
 def _read_options(options: Mapping[str, object]) -> dict[str, Any]:

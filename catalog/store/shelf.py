@@ -1,6 +1,5 @@
 """The variants of one catalogue file: naming them, and finding them solved."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from catalog.errors import (
     unknown,
 )
 from catalog.rules.game import game_of
-from catalog.rules.spec import RulesFile, parse_spec, rules_from_json
+from catalog.rules.spec import RulesFile, parse_spec, rules_from_json, stored_options
 from catalog.rules.variant import PRESETS, Rules
 from catalog.store import schema
 from catalog.store.database import Database
@@ -153,7 +152,7 @@ class Shelf:
         if len(matches) > 1:
             raise InputError(f"{quoted(part)} may be {' or '.join(matches)}. Use the full name.")
         for rules in matches.values():
-            return RulesFile(rules.stem or part, json.loads(rules.to_json()))
+            return RulesFile(rules.stem or part, stored_options(rules.to_json()))
         if near := get_close_matches(part, {rules.stem for rules in stored if rules.stem}, 1, 0.8):
             raise unknown("variant", part, [*near, *PRESETS])
         if "@" in part:
