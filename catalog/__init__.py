@@ -2,7 +2,13 @@
 
 import typing as _typing
 
-from catalog.errors import CatalogError, InputError, NotBuiltError, StorageError, UnreachableError
+from catalog.support.errors import (
+    CatalogError,
+    InputError,
+    NotBuiltError,
+    StorageError,
+    UnreachableError,
+)
 
 if _typing.TYPE_CHECKING:
     from catalog.front import Catalog

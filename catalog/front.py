@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from catalog.errors import require_extra
-from catalog.progress import Progress, silent
 from catalog.store.database import Database, default_path
-from catalog.store.shelf import Shelf
+from catalog.store.tablebases import Tablebases
+from catalog.support.errors import require_extra
+from catalog.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from catalog.analysis.answers import Audit, Matchup, Review, Simulation, Training
-    from catalog.analysis.match import Match
-    from catalog.analysis.roster import PlayerSpec, Roster
-    from catalog.destination import Output
-    from catalog.notation.records import Source
+    from catalog.analysis.play import Match
+    from catalog.analysis.players.roster import PlayerSpec, Roster
+    from catalog.notation.tables.records import Source
     from catalog.query.answers import Check, Count, Export, GameCount, Lookup, Lookups, Variant
     from catalog.query.bulk import FileLookup
-    from catalog.store.solved import SolvedVariant
     from catalog.store.sql import Rows
+    from catalog.store.table import StoredTable
+    from catalog.support.destination import Output
 
 FilePath = str | os.PathLike[str]
 
@@ -35,7 +35,7 @@ class Catalog:
     """
 
     def __init__(self, path: FilePath | None = None, read_only: bool = False) -> None:
-        self._shelf = Shelf(Database(Path(path or default_path()), read_only))
+        self._tablebases = Tablebases(Database(Path(path or default_path()), read_only))
 
     def __enter__(self) -> Self:
         return self
@@ -45,11 +45,11 @@ class Catalog:
 
     @property
     def path(self) -> Path:
-        return self._shelf.database.path
+        return self._tablebases.database.path
 
     def close(self) -> None:
         """Let go of the file. A later call opens it again."""
-        self._shelf.close()
+        self._tablebases.close()
 
     def build(
         self,
@@ -67,21 +67,24 @@ class Catalog:
         from catalog.rules.variant import PRESETS
         from catalog.store.building import build
 
-        wanted = list(dict.fromkeys(map(self._shelf.rules, specs or PRESETS)))
-        build(self._shelf, wanted, storage, force, progress)
-        return [describe(self._shelf, rules) for rules in wanted]
+        wanted = list(dict.fromkeys(map(self._tablebases.rules, specs or PRESETS)))
+        build(self._tablebases, wanted, storage, force, progress)
+        return [describe(self._tablebases, rules) for rules in wanted]
 
     def variants(self) -> list[Variant]:
         """The presets, built or not, and every other built variant."""
         from catalog.query.variants import list_variants
 
-        return list_variants(self._shelf)
+        return list_variants(self._tablebases)
 
     def drop(self, *specs: FilePath, variant: FilePath | None = None) -> list[str]:
         """Remove variants and return their names. If one is not built, none is removed."""
         from catalog.store.building import drop
 
-        return drop(self._shelf, [self._shelf.rules(s) for s in (*specs, variant) if s is not None])
+        return drop(
+            self._tablebases,
+            [self._tablebases.rules(s) for s in (*specs, variant) if s is not None],
+        )
 
     def verify(
         self,
@@ -93,9 +96,9 @@ class Catalog:
         """Check the file and one built variant, or all. Faults are reported, not raised."""
         from catalog.query.verify import verify
 
-        shelf = self._shelf
-        variants = shelf.built() if variant is None else [shelf.rules(variant)]
-        return verify(shelf, variants or [shelf.rules("classic")], sample, progress)
+        tablebases = self._tablebases
+        variants = tablebases.built() if variant is None else [tablebases.rules(variant)]
+        return verify(tablebases, variants or [tablebases.rules("classic")], sample, progress)
 
     def lookup(
         self,
@@ -117,13 +120,13 @@ class Catalog:
         from the empty board. Without `variant`, the board's size picks the classic rules.
         """
         from catalog.query.lookup import drawn_token, look_up
-        from catalog.query.situation import situate
+        from catalog.query.state import read_state
 
-        situation, solved = situate(self._shelf, variant, board, moves, first, turn, numbering)
-        rules = situation.game.rules
+        state, solved = read_state(self._tablebases, variant, board, moves, first, turn, numbering)
+        rules = state.game.rules
         drawn = drawn_token(rules, token)
         return look_up(
-            solved or self._shelf.solved(rules), situation, drawn, line, parents, witness
+            solved or self._tablebases.solved(rules), state, drawn, line, parents, witness
         )
 
     def lookup_array(
@@ -140,8 +143,8 @@ class Catalog:
         """
         from catalog.query.arrays import look_up_array
 
-        rules = None if variant is None else self._shelf.rules(variant)
-        return look_up_array(self._shelf, boards, rules, first, turn)
+        rules = None if variant is None else self._tablebases.rules(variant)
+        return look_up_array(self._tablebases, boards, rules, first, turn)
 
     def lookup_file(
         self,
@@ -155,14 +158,14 @@ class Catalog:
         numbering: str = "one",
     ) -> FileLookup:
         """Stream the rows of a path or an open file, each with its answer or its `error`."""
-        from catalog.notation.tables import read_table
+        from catalog.notation.tables.table import read_table
         from catalog.query.bulk import FileLookup, Hints
         from catalog.query.lookup import drawn_token
 
-        rules = None if variant is None else self._shelf.rules(variant)
-        drawn = drawn_token(rules or self._shelf.rules("classic"), token)
+        rules = None if variant is None else self._tablebases.rules(variant)
+        drawn = drawn_token(rules or self._tablebases.rules("classic"), token)
         table = read_table(file, rules, columns)
-        return FileLookup(self._shelf, table, rules, Hints(first, turn, drawn, numbering))
+        return FileLookup(self._tablebases, table, rules, Hints(first, turn, drawn, numbering))
 
     def count(
         self,
@@ -196,9 +199,9 @@ class Catalog:
         """Run one read-only query, for at most `timeout` seconds, and stream its rows."""
         from catalog.store.sql import Rows
 
-        if not self._shelf.database.exists():
+        if not self._tablebases.database.exists():
             self._solved("classic")
-        return Rows(self._shelf.database, query, timeout)
+        return Rows(self._tablebases.database, query, timeout)
 
     def export(
         self,
@@ -230,7 +233,7 @@ class Catalog:
 
         request = Request(kind, terminal, ply, winner, classes, swap, split, sample, seed)
         target = Target(output, format, hub, force, progress)
-        return export(self._shelf, variant, request, target, board, depth)
+        return export(self._tablebases, variant, request, target, board, depth)
 
     def batches(
         self, kind: str = "positions", variant: FilePath = "classic", **options: Any
@@ -262,14 +265,14 @@ class Catalog:
 
         A player is a name, a file or a function. One that is left out is both random and optimal.
         """
-        from catalog.analysis.odds import odds
-        from catalog.query.situation import situate
+        from catalog.analysis.odds.exact import odds
+        from catalog.query.state import read_state
 
         specs = [variant] if isinstance(variant, str | os.PathLike | None) else variant
-        situations = [
-            situate(self._shelf, s, board, moves, first, turn, numbering)[0] for s in specs
+        states = [
+            read_state(self._tablebases, s, board, moves, first, turn, numbering)[0] for s in specs
         ]
-        return odds(self._shelf, situations, first_player, second_player, ties, by_move, timeout)
+        return odds(self._tablebases, states, first_player, second_player, ties, by_move, timeout)
 
     def review(
         self,
@@ -280,11 +283,11 @@ class Catalog:
         numbering: str = "one",
     ) -> Review:
         """Judge each move of a game, finished or not."""
-        from catalog.analysis.review import review
-        from catalog.query.situation import situate
+        from catalog.analysis.grading.review import review
+        from catalog.query.state import read_state
 
-        situation, solved = situate(self._shelf, variant, None, moves, first, None, numbering)
-        return review(solved or self._solved(variant), situation)
+        state, solved = read_state(self._tablebases, variant, None, moves, first, None, numbering)
+        return review(solved or self._solved(variant), state)
 
     def play(
         self,
@@ -297,7 +300,7 @@ class Catalog:
         timeout: float = 5,
     ) -> Match:
         """Start a game in which the caller plays `side`."""
-        from catalog.analysis.match import Match
+        from catalog.analysis.play import Match
 
         return Match(self._roster(variant, numbering, timeout), opponent, side, seed)
 
@@ -315,7 +318,7 @@ class Catalog:
         progress: Progress = silent,
     ) -> Simulation:
         """Play games from the empty board. Only perfect and optimal need a built variant."""
-        from catalog.analysis.simulate import simulate
+        from catalog.analysis.odds.simulate import simulate
 
         roster = self._roster(variant, numbering, timeout)
         return simulate(roster, (first_player, second_player), games, seed, ties, progress)
@@ -330,7 +333,7 @@ class Catalog:
         timeout: float = 5,
     ) -> Audit:
         """Try a player against every opponent, on each side. Faults are reported, not raised."""
-        from catalog.analysis.audit import audit
+        from catalog.analysis.grading.audit import audit
 
         return audit(self._roster(variant, numbering, timeout), player, everywhere)
 
@@ -345,9 +348,11 @@ class Catalog:
         progress: Progress = silent,
     ) -> Training:
         """Learn by self-play and write the model, whose path then names a player."""
-        from catalog.analysis.train import train
+        from catalog.analysis.learning.train import train
 
-        return train(self._shelf, self._shelf.rules(variant), output, games, seed, force, progress)
+        return train(
+            self._tablebases, self._tablebases.rules(variant), output, games, seed, force, progress
+        )
 
     def serve(
         self,
@@ -361,15 +366,17 @@ class Catalog:
         require_extra("web", "serve", "fastapi", "fastapi_offline", "uvicorn")
         from catalog.web.server import serve
 
-        if not self._shelf.built():
+        if not self._tablebases.built():
             self.build()
         serve(self.path, host, port, [cors] if isinstance(cors, str) else cors, ready)
 
     def _roster(self, variant: FilePath, numbering: str, timeout: float) -> Roster:
-        from catalog.analysis.roster import Roster
+        from catalog.analysis.players.roster import Roster
         from catalog.rules.game import game_of
 
-        return Roster(self._shelf, game_of(self._shelf.rules(variant)), numbering, timeout)
+        return Roster(
+            self._tablebases, game_of(self._tablebases.rules(variant)), numbering, timeout
+        )
 
-    def _solved(self, variant: FilePath) -> SolvedVariant:
-        return self._shelf.solved(self._shelf.rules(variant))
+    def _solved(self, variant: FilePath) -> StoredTable:
+        return self._tablebases.solved(self._tablebases.rules(variant))

@@ -8,7 +8,7 @@ import typer
 
 from catalog import CatalogError
 
-from . import catalogue, counts, export, lookup, play, players, serve
+from .commands import catalogue, counts, export, lookup, play, players, serve
 from .options import TAKES_A_BOARD
 from .output import remark
 

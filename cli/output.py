@@ -100,7 +100,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output: Fo
     elif output == Format.table:
         print_table(columns, rows)
     else:
-        from catalog.notation.tables import distinct_names
+        from catalog.notation.tables.table import distinct_names
 
         names = distinct_names(columns)
         stream_json((dict(zip(names, row, strict=True)) for row in rows), output)

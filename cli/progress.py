@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from catalog.progress import Progress, say_seconds
+from catalog.support.progress import Progress, say_seconds
 
 from .output import printable, remark
 

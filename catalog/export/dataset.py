@@ -6,17 +6,17 @@ from itertools import chain
 from shlex import join
 from typing import Any
 
-from catalog.errors import InputError, one_of, require_extra
 from catalog.export.columns import Batch, Words, length_of
 from catalog.export.games import GameList
 from catalog.export.long_games import GameSample
 from catalog.export.positions import move_rows, position_rows, uci_rows
 from catalog.export.selection import Selection, population, refuse_if_huge, selected
 from catalog.export.shuffle import SPLITS, Split
-from catalog.progress import Progress, silent
 from catalog.query.counts import Filter
 from catalog.rules.positions import WINNERS, Array, Positions, spans
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, one_of, require_extra
+from catalog.support.progress import Progress, silent
 
 TABLES = ("positions", "moves", "games", "uci")
 
@@ -58,7 +58,7 @@ class Request:
 class Dataset:
     """`size` counts what is chosen, and `most_rows` bounds the rows that it becomes."""
 
-    def __init__(self, solved: SolvedVariant, request: Request, tensors: bool = False) -> None:
+    def __init__(self, solved: StoredTable, request: Request, tensors: bool = False) -> None:
         self.solved, self.request, self.selection = solved, request, request.selection()
         self.kind, self._tensors = request.kind.strip().lower(), tensors
         self._done = 0

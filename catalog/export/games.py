@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from catalog.errors import LimitError
 from catalog.export.columns import Batch, Boards, Numbers, WordLists, Words
 from catalog.export.selection import Selection, refuse_if_huge
 from catalog.export.shuffle import mixed, shuffled
 from catalog.notation.printing import board_bytes, move_names
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import UNDECIDED, WINNERS, Array, Positions, spans
-from catalog.solve.census import repeated_moves
-from catalog.store.solved import SolvedVariant
+from catalog.solve.layered.census import repeated_moves
+from catalog.store.table import StoredTable
+from catalog.support.errors import LimitError
 
 _GAMES_PER_BATCH = 50_000
 _POSITIONS_AT_ONCE = 50_000
@@ -26,7 +26,7 @@ Counts = dict[int, tuple[Array, Array]]
 class GameList:
     """The games whose last position passes the selection's filters."""
 
-    def __init__(self, solved: SolvedVariant, selection: Selection) -> None:
+    def __init__(self, solved: StoredTable, selection: Selection) -> None:
         self._solved, self._game, self._selection = solved, solved.game, selection
         if solved.storage == "rows":
             tallies = solved.games()

@@ -6,14 +6,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from catalog.errors import InputError, LimitError
-from catalog.progress import Progress
 from catalog.query.evaluate import evaluate, spelled
 from catalog.query.reading import position_texts
-from catalog.query.situation import Situation
+from catalog.query.state import GameState
 from catalog.rules.positions import WINNERS, Array, Positions, spans
-from catalog.solve.census import repeated_moves
-from catalog.store.solved import SolvedVariant
+from catalog.solve.layered.census import repeated_moves
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, LimitError
+from catalog.support.progress import Progress
 
 GRAPH_FORMATS = ("dot", "graphml")
 MAX_NODES = 2_000_000
@@ -34,15 +34,15 @@ class Graph:
     """With `classes`, symmetric positions are one node, and moves between two nodes one edge."""
 
     def __init__(
-        self, solved: SolvedVariant, situation: Situation, depth: int | None, classes: bool
+        self, solved: StoredTable, state: GameState, depth: int | None, classes: bool
     ) -> None:
         if depth is not None and depth < 0:
             raise InputError("--depth is a number of moves, from 0.")
-        self._solved, self._situation, self._depth = solved, situation, depth
+        self._solved, self._situation, self._depth = solved, state, depth
         self._classes, game = classes, solved.game
-        if depth is None and not situation.position.ply[0]:
+        if depth is None and not state.position.ply[0]:
             self._check(sum(t.classes if classes else t.boards for t in solved.tallies), "")
-        self._rings = [self._keys(situation.position)]
+        self._rings = [self._keys(state.position)]
         seen = self._rings[0]
         while len(self._rings[-1]) and len(self._rings) - 1 != depth:
             found = seen[:0]

@@ -5,13 +5,13 @@ from math import factorial
 
 import numpy as np
 
-from catalog.errors import InputError, LimitError
 from catalog.export.columns import Batch
 from catalog.export.games import game_rows
 from catalog.export.selection import MAX_DRAWS, Selection, refuse_if_huge
 from catalog.export.shuffle import mixed, random_words
 from catalog.rules.positions import UNDECIDED, Array, Positions
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, LimitError
 
 _TRIES_AT_ONCE = 100_000
 
@@ -23,7 +23,7 @@ class GameSample:
     proportion to 1/e! makes all games equally likely.
     """
 
-    def __init__(self, solved: SolvedVariant, selection: Selection) -> None:
+    def __init__(self, solved: StoredTable, selection: Selection) -> None:
         self._game, self._selection, name = solved.game, selection, solved.rules.name
         endings = selection.where.tallies(solved)
         if selection.sample is None:

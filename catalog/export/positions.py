@@ -11,12 +11,12 @@ from catalog.query.reading import position_texts
 from catalog.rules.game import Game
 from catalog.rules.positions import TOKENS, WINNERS, Array, Positions, planes_of
 from catalog.solve.values import NO_PLIES, Values, mover_scores
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
 
 _SUFFIX_LENGTH = 3
 
 
-def position_rows(solved: SolvedVariant, positions: Positions, tensors: bool = False) -> Batch:
+def position_rows(solved: StoredTable, positions: Positions, tensors: bool = False) -> Batch:
     """With `tensors`, masks and planes take the place of the lists of moves."""
     game, found = solved.game, evaluate(solved, positions)
     canonical = game.symmetry.canonical(positions)
@@ -42,7 +42,7 @@ def position_rows(solved: SolvedVariant, positions: Positions, tensors: bool = F
     return batch
 
 
-def move_rows(solved: SolvedVariant, positions: Positions) -> tuple[Array, Batch]:
+def move_rows(solved: StoredTable, positions: Positions) -> tuple[Array, Batch]:
     """A row for each move, and the position that each belongs to."""
     game, found = solved.game, evaluate(solved, positions)
     parent, action = found.moves.parent, found.moves.action
@@ -114,7 +114,7 @@ def _tensors(found: Evaluation) -> Batch:
     }
 
 
-def _board_columns(solved: SolvedVariant, positions: Positions, board: str, position: str) -> Batch:
+def _board_columns(solved: StoredTable, positions: Positions, board: str, position: str) -> Batch:
     boards = texts = board_bytes(solved.rules, positions)
     if solved.rules.pieces:
         width = boards.shape[1] + _SUFFIX_LENGTH

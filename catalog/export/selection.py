@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from catalog.errors import InputError, LimitError
 from catalog.export.shuffle import Split, shuffled
 from catalog.query.counts import Filter, count_positions
 from catalog.rules.positions import Array, Positions, spans
 from catalog.rules.reach import Fault, faults
-from catalog.solve.packed_index import PlyIndex, Ranking
-from catalog.store.solved import SolvedVariant
+from catalog.solve.packed.index import PlyIndex, Ranking
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, LimitError
 
 MAX_ROWS = 100_000_000
 MAX_DRAWS = 2_000_000_000
@@ -46,14 +46,14 @@ def refuse_if_huge(rows: int, what: str) -> None:
         )
 
 
-def population(solved: SolvedVariant, selection: Selection) -> int:
+def population(solved: StoredTable, selection: Selection) -> int:
     """How many positions there are to choose from; for packed swap classes, at most how many."""
     swap = selection.unit == "swap classes" and solved.storage == "rows"
     (count,) = count_positions(solved, (), selection.where, swap)
     return count.boards if selection.unit == "boards" else count.swap_classes or count.classes
 
 
-def scan_cost(solved: SolvedVariant, selection: Selection) -> int:
+def scan_cost(solved: StoredTable, selection: Selection) -> int:
     """About how many boards must be looked at to find the selection."""
     plies = {tally.ply for tally in selection.where.tallies(solved)}
     if solved.storage == "rows":
@@ -68,7 +68,7 @@ def scan_cost(solved: SolvedVariant, selection: Selection) -> int:
     return layouts * selection.sample // max(population(solved, selection), 1)
 
 
-def selected(solved: SolvedVariant, selection: Selection) -> Iterator[Positions]:
+def selected(solved: StoredTable, selection: Selection) -> Iterator[Positions]:
     """The chosen positions in batches. What cannot be done is refused before the first."""
     total = population(solved, selection)
     selection.check_sample(total, selection.unit)
@@ -85,14 +85,14 @@ def selected(solved: SolvedVariant, selection: Selection) -> Iterator[Positions]
     return _thinned(_every(solved, selection), total, selection.sample, selection.seed)
 
 
-def _passes(solved: SolvedVariant, where: Filter, positions: Positions) -> Array:
+def _passes(solved: StoredTable, where: Filter, positions: Positions) -> Array:
     if where.terminal is None and where.winner is None:
         return np.ones(len(positions), bool)
     values = solved.values(positions)
     return where.keeps(positions.ply, values.winner, values.plies)
 
 
-def _narrowed(solved: SolvedVariant, selection: Selection, positions: Positions) -> Positions:
+def _narrowed(solved: StoredTable, selection: Selection, positions: Positions) -> Positions:
     """Of reachable positions, canonical unless the unit is boards, those to be exported."""
     positions = positions[_passes(solved, selection.where, positions)]
     if selection.unit != "swap classes":
@@ -103,7 +103,7 @@ def _narrowed(solved: SolvedVariant, selection: Selection, positions: Positions)
     return positions[~second]
 
 
-def _every(solved: SolvedVariant, selection: Selection) -> Iterator[Positions]:
+def _every(solved: StoredTable, selection: Selection) -> Iterator[Positions]:
     symmetry = solved.game.symmetry
     for ply in sorted({tally.ply for tally in selection.where.tallies(solved)}):
         for classes in solved.classes(ply):
@@ -129,7 +129,7 @@ def _thinned(batches: Iterator[Positions], total: int, size: int, seed: int) -> 
 class _Layouts:
     """Every way to lay out the marks of some plies, numbered from 0."""
 
-    def __init__(self, solved: SolvedVariant, plies: list[int]) -> None:
+    def __init__(self, solved: StoredTable, plies: list[int]) -> None:
         self._plies = [
             (Ranking(solved.game.cells, ply), PlyIndex(solved.game, ply)) for ply in plies
         ]
@@ -149,7 +149,7 @@ class _Layouts:
         return found
 
 
-def _drawn(solved: SolvedVariant, selection: Selection, size: int) -> Iterator[Positions]:
+def _drawn(solved: StoredTable, selection: Selection, size: int) -> Iterator[Positions]:
     """Walk a shuffle of all layouts, and keep those that qualify until there are enough."""
     game = solved.game
     layouts = _Layouts(solved, sorted({tally.ply for tally in selection.where.tallies(solved)}))

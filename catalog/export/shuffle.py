@@ -8,8 +8,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from catalog.errors import InputError, quoted
 from catalog.rules.positions import Array
+from catalog.support.errors import InputError, quoted
 
 SPLITS = ("train", "validation", "test")
 

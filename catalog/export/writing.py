@@ -9,9 +9,6 @@ from typing import IO
 
 import numpy as np
 
-from catalog.background import ahead
-from catalog.destination import Output, new_file, new_folder, path_of
-from catalog.errors import InputError, one_of, require_extra
 from catalog.export import formats
 from catalog.export.columns import length_of, rows_of
 from catalog.export.dataset import TABLES, Dataset, Request
@@ -19,11 +16,14 @@ from catalog.export.graph import GRAPH_FORMATS, Graph
 from catalog.export.hub import card
 from catalog.export.positions import move_slots
 from catalog.export.shuffle import SPLITS
-from catalog.progress import Progress
 from catalog.query.answers import Export
-from catalog.query.situation import situate
+from catalog.query.state import read_state
 from catalog.rules.variant import Rules
-from catalog.store.shelf import Shelf, Spec
+from catalog.store.tablebases import Spec, Tablebases
+from catalog.support.background import ahead
+from catalog.support.destination import Output, new_file, new_folder, path_of
+from catalog.support.errors import InputError, one_of, require_extra
+from catalog.support.progress import Progress
 
 _ALIASES = {"ndjson": "jsonl", "pq": "parquet", "gv": "dot", "data": "csv", "txt": "csv"}
 
@@ -78,13 +78,13 @@ def table_writer(
         yield write
 
 
-def _export_table(shelf: Shelf, rules: Rules, request: Request, target: Target) -> Export:
+def _export_table(tablebases: Tablebases, rules: Rules, request: Request, target: Target) -> Export:
     format, zipped = choose_format(target.output, target.format, formats.FORMATS)
-    dataset = Dataset(shelf.solved(rules), request, tensors=format == "npz")
+    dataset = Dataset(tablebases.solved(rules), request, tensors=format == "npz")
     path, rows = path_of(target.output), 0
     scratch = path.parent if path and not path.is_char_device() and not path.is_fifo() else None
     with (
-        new_file(target.output, shelf.database.path, target.force) as file,
+        new_file(target.output, tablebases.database.path, target.force) as file,
         formats.compressed(file, zipped) as stream,
         table_writer(stream, dataset, format, dataset.kind != "uci", scratch) as write,
     ):
@@ -96,16 +96,16 @@ def _export_table(shelf: Shelf, rules: Rules, request: Request, target: Target) 
     )
 
 
-def _export_hub(shelf: Shelf, rules: Rules, request: Request, target: Target) -> Export:
+def _export_hub(tablebases: Tablebases, rules: Rules, request: Request, target: Target) -> Export:
     path = path_of(target.output)
     if path is None:
         raise InputError("--hub writes a folder. Name it with -o.")
     format, zipped = choose_format("-", target.format, ("parquet", "csv", "jsonl"))
     ending = format + ".gz" * zipped
-    dataset = Dataset(shelf.solved(rules), request)
+    dataset = Dataset(tablebases.solved(rules), request)
     writers: dict[str, formats.Write] = {}
     rows: Counter[str] = Counter()
-    with new_folder(path, shelf.database.path, target.force) as folder:
+    with new_folder(path, tablebases.database.path, target.force) as folder:
         (folder / "data").mkdir()
         paths = {split: folder / "data" / f"{split}.{ending}" for split in SPLITS}
         with ExitStack() as closing:
@@ -134,7 +134,7 @@ def _export_hub(shelf: Shelf, rules: Rules, request: Request, target: Target) ->
 
 
 def _export_graph(
-    shelf: Shelf,
+    tablebases: Tablebases,
     variant: Spec | None,
     request: Request,
     target: Target,
@@ -146,21 +146,19 @@ def _export_graph(
             "A graph takes a board, --depth and --classes, but no filter, sample or split."
         )
     format, zipped = choose_format(target.output, target.format, GRAPH_FORMATS)
-    situation, solved = situate(shelf, variant, board)
-    graph = Graph(solved or shelf.solved(situation.game.rules), situation, depth, request.classes)
+    state, solved = read_state(tablebases, variant, board)
+    graph = Graph(solved or tablebases.solved(state.game.rules), state, depth, request.classes)
     with (
-        new_file(target.output, shelf.database.path, target.force) as file,
+        new_file(target.output, tablebases.database.path, target.force) as file,
         formats.compressed(file, zipped) as stream,
     ):
         graph.write(stream, format, target.progress)
     path = path_of(target.output)
-    return Export(
-        situation.game.rules.name, "graph", format, graph.size, str(path) if path else None
-    )
+    return Export(state.game.rules.name, "graph", format, graph.size, str(path) if path else None)
 
 
 def export(
-    shelf: Shelf,
+    tablebases: Tablebases,
     variant: Spec | None,
     request: Request,
     target: Target,
@@ -168,9 +166,9 @@ def export(
     depth: int | None = None,
 ) -> Export:
     if one_of("dataset", request.kind, (*TABLES, "graph")) == "graph":
-        return _export_graph(shelf, variant, request, target, board, depth)
+        return _export_graph(tablebases, variant, request, target, board, depth)
     if board is not None or depth is not None:
         raise InputError("A board and --depth are for the graph. Use --ply to narrow a table.")
     request.selection()
-    rules = shelf.rules("classic" if variant is None else variant)
-    return (_export_hub if target.hub else _export_table)(shelf, rules, request, target)
+    rules = tablebases.rules("classic" if variant is None else variant)
+    return (_export_hub if target.hub else _export_table)(tablebases, rules, request, target)

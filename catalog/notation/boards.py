@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import isqrt, prod
 
-from catalog.errors import InputError, LimitError, quoted
 from catalog.notation.layouts import Layout, Rows, layouts_of
 from catalog.notation.lists import MAX_DEPTH, parse_list, too_deep
 from catalog.notation.marks import MARK_OF, meaning, read_marks, tidy
 from catalog.notation.printing import empty_board
-from catalog.progress import say_count
 from catalog.rules.variant import Rules
+from catalog.support.errors import InputError, LimitError, quoted
+from catalog.support.progress import say_count
 
 MAX_BOARD_CHARACTERS = 20_000
 _MAX_LIST_ITEMS = 1000

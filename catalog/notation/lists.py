@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from catalog.errors import InputError, LimitError
+from catalog.support.errors import InputError, LimitError
 
 MAX_DEPTH = 6
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from catalog.errors import InputError, quoted
 from catalog.notation.printing import NUMPAD
+from catalog.support.errors import InputError, quoted
 
 _SPELLINGS = {
     "X": [*"xхχ×✕✖✗✘❌❎╳⨉☓"],

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from catalog.errors import InputError, LimitError, quoted
 from catalog.notation.marks import tidy
 from catalog.notation.printing import cell_numbers
 from catalog.rules.game import PLACED
 from catalog.rules.positions import TOKENS
 from catalog.rules.variant import Rules
+from catalog.support.errors import InputError, LimitError, quoted
 
 MAX_MOVES = 1000
 _MAX_CHARACTERS = 20_000

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from catalog.errors import InputError, one_of
 from catalog.rules.game import PLACED, Game
 from catalog.rules.positions import TOKENS, Array, Positions, bitboards_of, planes_of
 from catalog.rules.variant import Rules
+from catalog.support.errors import InputError, one_of
 
 NUMBERINGS = ("one", "zero", "numpad")
 NUMPAD = (7, 8, 9, 4, 5, 6, 1, 2, 3)

@@ -5,9 +5,9 @@ import re
 import tomllib
 from pathlib import Path
 
-from catalog.errors import InputError, LimitError, quoted
 from catalog.notation.encoding import decode
 from catalog.rules.spec import RulesFile
+from catalog.support.errors import InputError, LimitError, quoted
 
 MAX_FILE_BYTES = 1_000_000
 

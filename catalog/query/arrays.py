@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from catalog.errors import InputError
 from catalog.notation.boards import Written, plain_boards, read_board
 from catalog.notation.printing import bitboards_in
 from catalog.query.answers import Lookups
 from catalog.query.evaluate import evaluate
 from catalog.query.reading import hints_of, read_positions, token_options
-from catalog.query.situation import rules_for
+from catalog.query.state import rules_for
 from catalog.rules.positions import WINNERS, Array, bitboards_of, spans
 from catalog.rules.variant import Rules
 from catalog.solve.values import NO_PLIES
-from catalog.store.shelf import Shelf
+from catalog.store.tablebases import Tablebases
+from catalog.support.errors import InputError
 
 _BOARDS_PER_BATCH = 50_000
 _NAMES = np.array([*WINNERS, "", ""])
 
 
 def look_up_array(
-    shelf: Shelf, boards: Any, rules: Rules | None, first: str | None, turn: str | None
+    tablebases: Tablebases, boards: Any, rules: Rules | None, first: str | None, turn: str | None
 ) -> Lookups:
     if hasattr(boards, "__array__"):
         boards = np.asarray(boards)
@@ -30,10 +30,10 @@ def look_up_array(
         raise InputError("Give a list or an array of boards. For one board, use lookup.")
     if len(boards):
         written = _read_one(boards, 0, rules)
-        rules = rules or rules_for(shelf, written)
-    rules = rules or shelf.rules("classic")
+        rules = rules or rules_for(tablebases, written)
+    rules = rules or tablebases.rules("classic")
     options = token_options(rules, first, turn)
-    solved, count = shelf.solved(rules), len(boards)
+    solved, count = tablebases.solved(rules), len(boards)
     game = solved.game
     reachable, o_began = np.zeros(count, bool), np.zeros(count, bool)
     mover, winner, plies = np.full(count, -1), np.full(count, -1), np.full(count, NO_PLIES)

@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from catalog.errors import CatalogError, InputError, NotBuiltError
 from catalog.notation.boards import Written
 from catalog.notation.printing import bitboards_in, move_names, print_boards
-from catalog.notation.tables import BoardTable, TableRow
+from catalog.notation.tables.table import BoardTable, TableRow
 from catalog.query.evaluate import evaluate
 from catalog.query.reading import assumptions, hints_of, read_positions, token_options, unreachable
-from catalog.query.situation import rules_for
+from catalog.query.state import rules_for
 from catalog.rules.game import game_of
 from catalog.rules.positions import TOKENS, WINNERS, O, Positions
 from catalog.rules.variant import Rules
 from catalog.solve.values import NO_PLIES
-from catalog.store.shelf import Shelf
+from catalog.store.tablebases import Tablebases
+from catalog.support.errors import CatalogError, InputError, NotBuiltError
 
 ADDED = (
     "board",
@@ -57,13 +57,13 @@ class FileLookup(Iterator[dict[str, Any]]):
 
     def __init__(
         self,
-        shelf: Shelf,
+        tablebases: Tablebases,
         table: BoardTable,
         rules: Rules | None,
         hints: Hints,
         strict: bool = True,
     ) -> None:
-        self._shelf, self._rules, self._hints = shelf, rules, hints
+        self._tablebases, self._rules, self._hints = tablebases, rules, hints
         self._added = [_free_name(name, table.columns) for name in ADDED]
         self._titles = (*table.titles, *self._added)
         self.columns = (*table.columns, *self._added)
@@ -106,7 +106,7 @@ class FileLookup(Iterator[dict[str, Any]]):
                 answers[at] = _failed(board)
         for boards in by_size.values():
             try:
-                rules = self._rules or rules_for(self._shelf, next(iter(boards.values())))
+                rules = self._rules or rules_for(self._tablebases, next(iter(boards.values())))
             except InputError as error:
                 answers |= dict.fromkeys(boards, _failed(error))
             else:
@@ -121,7 +121,7 @@ class FileLookup(Iterator[dict[str, Any]]):
         names = move_names(game, self._hints.numbering)
         if rules not in self._unbuilt:
             try:
-                solved = self._shelf.solved(rules)
+                solved = self._tablebases.solved(rules)
             except NotBuiltError as error:
                 self._unbuilt[rules] = error
         hints = {}

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from catalog.errors import InputError, one_of, quoted
 from catalog.query.answers import Count, GameCount
 from catalog.rules.positions import WINNERS, Array
 from catalog.solve.tallies import Tally
 from catalog.solve.values import MISSING, NO_PLIES
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, one_of, quoted
 
 COUNT_KEYS = ("ply", "winner", "turn", "terminal", "plies")
 GAME_KEYS = ("winner", "length")
@@ -42,7 +42,7 @@ class Filter:
                 kept &= found == wanted
         return kept
 
-    def tallies(self, solved: SolvedVariant) -> list[Tally]:
+    def tallies(self, solved: StoredTable) -> list[Tally]:
         return [t for t in solved.tallies if self.keeps(t.ply, t.winner, t.plies)]
 
 
@@ -53,7 +53,7 @@ def group_keys(by: str | Iterable[str] | None, allowed: Sequence[str]) -> tuple[
 
 
 def count_positions(
-    solved: SolvedVariant, by: tuple[str, ...], where: Filter, swap: bool = False
+    solved: StoredTable, by: tuple[str, ...], where: Filter, swap: bool = False
 ) -> list[Count]:
     if swap and solved.storage == "packed":
         raise InputError(
@@ -92,7 +92,7 @@ def count_positions(
     ]
 
 
-def count_games(solved: SolvedVariant, by: tuple[str, ...]) -> list[GameCount]:
+def count_games(solved: StoredTable, by: tuple[str, ...]) -> list[GameCount]:
     tallies = solved.games()
     if tallies is None:
         return [GameCount(by=(), games=None, classes=None, infinite=True)]

@@ -11,7 +11,7 @@ from catalog.query.answers import Odds
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import WINNERS, Array, Positions
 from catalog.solve.values import NO_PLIES, Values, choices_of, highest, merits, mover_scores
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
 
 OUTCOMES = ("win", "loss", "draw")
 
@@ -53,7 +53,7 @@ class Evaluation:
 
 
 def evaluate(
-    solved: SolvedVariant,
+    solved: StoredTable,
     positions: Positions,
     values: Values | None = None,
     moves: Moves | None = None,

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from catalog.errors import InputError, UnreachableError, one_of
 from catalog.notation.printing import print_boards, print_keys
 from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
 from catalog.query.evaluate import OUTCOMES, Evaluation, evaluate, outcomes, spelled
 from catalog.query.reading import position_texts
-from catalog.query.situation import Situation
+from catalog.query.state import GameState
 from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions
 from catalog.rules.variant import Rules
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, UnreachableError, one_of
 
 
 def drawn_token(rules: Rules, token: str | None) -> int | None:
@@ -24,15 +24,15 @@ def drawn_token(rules: Rules, token: str | None) -> int | None:
 
 
 def look_up(
-    solved: SolvedVariant,
-    situation: Situation,
+    solved: StoredTable,
+    state: GameState,
     token: int | None = None,
     line: bool = False,
     parents: bool = False,
     witness: bool = False,
 ) -> Lookup:
-    game, rules, began = solved.game, solved.rules, situation.began
-    position, notes = situation.position, list(situation.notes)
+    game, rules, began = solved.game, solved.rules, state.began
+    position, notes = state.position, list(state.notes)
     evaluation = evaluate(solved, position)
     order = _ranked(evaluation, token)
 
@@ -48,7 +48,7 @@ def look_up(
     actions = evaluation.moves.action[order]
     moves = tuple(
         Move(
-            situation.name(action),
+            state.name(action),
             cell + 1,
             TOKENS[action & 1 ^ began],
             board,
@@ -72,7 +72,7 @@ def look_up(
     if token is not None and moves:
         odds = after.odds[evaluation.best[order]].mean(axis=0)
         value = value._replace(score=moves[0].score, odds=Odds(*odds.tolist()))
-    best_line = _best_line(solved, situation, token, notes) if line else None
+    best_line = _best_line(solved, state, token, notes) if line else None
     return Lookup(
         variant=rules.name,
         board=boards[0],
@@ -90,8 +90,8 @@ def look_up(
         moves=moves,
         notes=tuple(notes),
         line=best_line,
-        parents=_steps(solved, situation, *_parents(solved, position)) if parents else None,
-        witness=_witness(solved, situation) if witness else None,
+        parents=_steps(solved, state, *_parents(solved, position)) if parents else None,
+        witness=_witness(solved, state) if witness else None,
         _rules=rules,
     )
 
@@ -107,10 +107,10 @@ def _ranked(evaluation: Evaluation, token: int | None) -> Array:
 
 
 def _steps(
-    solved: SolvedVariant, situation: Situation, actions: list[int], positions: Positions
+    solved: StoredTable, state: GameState, actions: list[int], positions: Positions
 ) -> tuple[Step, ...]:
-    texts = position_texts(solved, positions, situation.began)
-    return tuple(Step(situation.name(a), text) for a, text in zip(actions, texts, strict=True))
+    texts = position_texts(solved, positions, state.began)
+    return tuple(Step(state.name(a), text) for a, text in zip(actions, texts, strict=True))
 
 
 def _identity(position: Positions) -> tuple[int, int, int]:
@@ -118,9 +118,9 @@ def _identity(position: Positions) -> tuple[int, int, int]:
 
 
 def _best_line(
-    solved: SolvedVariant, situation: Situation, token: int | None, notes: list[str]
+    solved: StoredTable, state: GameState, token: int | None, notes: list[str]
 ) -> tuple[Step, ...]:
-    path, actions = [situation.position], []
+    path, actions = [state.position], []
     met = {_identity(path[0])}
     while len(order := _ranked(evaluation := evaluate(solved, path[-1]), token)):
         actions.append(int(evaluation.moves.action[order[0]]))
@@ -132,23 +132,23 @@ def _best_line(
         met.add(_identity(path[-1]))
     if solved.rules.chance and actions:
         notes.append("The line lets each mover draw the token that suits them best.")
-    return _steps(solved, situation, actions, Positions.join(path)[1:])
+    return _steps(solved, state, actions, Positions.join(path)[1:])
 
 
-def _parents(solved: SolvedVariant, position: Positions) -> tuple[list[int], Positions]:
+def _parents(solved: StoredTable, position: Positions) -> tuple[list[int], Positions]:
     actions, before = solved.game.last_moves(position)
     reachable = solved.probe(before).found
     return actions[reachable].tolist(), before[reachable]
 
 
-def _witness(solved: SolvedVariant, situation: Situation) -> tuple[Step, ...]:
+def _witness(solved: StoredTable, state: GameState) -> tuple[Step, ...]:
     """A shortest game that leads to the position, found backward and by fewest marks first."""
-    queue: list[tuple[list[int], list[Positions]]] = [([], [situation.position])]
+    queue: list[tuple[list[int], list[Positions]]] = [([], [state.position])]
     met = set()
     while queue:
         actions, path = queue.pop(0)
         if not path[0].ply[0]:
-            return _steps(solved, situation, actions, Positions.join(path)[1:])
+            return _steps(solved, state, actions, Positions.join(path)[1:])
         last_actions, before = _parents(solved, path[0])
         for index in np.argsort(before.ply, kind="stable").tolist():
             parent = before[index : index + 1]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catalog.errors import InputError, UnreachableError, one_of
 from catalog.notation.boards import Written
 from catalog.notation.printing import print_boards
 from catalog.rules.game import Game
@@ -12,7 +11,8 @@ from catalog.rules.positions import SECOND, TOKENS, WINNERS, Array, O, Positions
 from catalog.rules.reach import Fault, faults, needs_history
 from catalog.rules.variant import Rules
 from catalog.solve.values import Values
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import InputError, UnreachableError, one_of
 
 UNSAID = -1
 
@@ -62,7 +62,7 @@ def hints_of(rules: Rules, written: Written, first: int, turn: int) -> tuple[int
 
 def read_positions(
     game: Game,
-    solved: SolvedVariant | None,
+    solved: StoredTable | None,
     x: Array,
     o: Array,
     first: Array | int = UNSAID,
@@ -115,7 +115,7 @@ def assumptions(rules: Rules, began: int, mover: int, ply: int, first: int, turn
 
 
 def position_texts(
-    solved: SolvedVariant, positions: Positions, began: int = X, boards: list[str] | None = None
+    solved: StoredTable, positions: Positions, began: int = X, boards: list[str] | None = None
 ) -> list[str]:
     """Each board as its user sees it, with who is to move and who began wherever that is needed."""
     game, rules = solved.game, solved.rules

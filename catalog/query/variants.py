@@ -3,18 +3,18 @@
 from catalog.query.answers import Layout, Variant
 from catalog.query.evaluate import spelled
 from catalog.rules.variant import PRESETS, Rules
-from catalog.store.shelf import Shelf
+from catalog.store.tablebases import Tablebases
 
 
-def describe(shelf: Shelf, rules: Rules) -> Variant:
-    solved = shelf.find(rules)
+def describe(tablebases: Tablebases, rules: Rules) -> Variant:
+    solved = tablebases.find(rules)
     if not solved:
         return Variant(
             rules.name,
             rules.sentence,
             rules.size,
             built=False,
-            unfinished=rules in shelf.unfinished(),
+            unfinished=rules in tablebases.unfinished(),
         )
     (start,) = spelled(solved.game, solved.values(solved.game.start))
     classes = sum(tally.classes for tally in solved.tallies)
@@ -22,10 +22,12 @@ def describe(shelf: Shelf, rules: Rules) -> Variant:
     return Variant(*about, True, solved.storage, solved.boards, classes, **start._asdict())
 
 
-def list_variants(shelf: Shelf) -> list[Variant]:
+def list_variants(tablebases: Tablebases) -> list[Variant]:
     """The presets, built or not, then the other built variants and any unfinished."""
-    every = dict.fromkeys([*map(shelf.rules, PRESETS), *shelf.built(), *shelf.unfinished()])
-    return [describe(shelf, rules) for rules in every]
+    every = dict.fromkeys(
+        [*map(tablebases.rules, PRESETS), *tablebases.built(), *tablebases.unfinished()]
+    )
+    return [describe(tablebases, rules) for rules in every]
 
 
 def layout(rules: Rules) -> Layout:

@@ -9,9 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from catalog.errors import InputError, StorageError
 from catalog.notation.printing import print_boards
-from catalog.progress import Progress
 from catalog.query.answers import Check
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import DRAW, UNDECIDED, Array, Positions, spans
@@ -19,10 +17,12 @@ from catalog.rules.variant import Rules
 from catalog.solve.estimate import random_layouts
 from catalog.solve.values import NO_PLIES, Values
 from catalog.store import integrity
-from catalog.store.packed import PackedVariant
-from catalog.store.rows import RowVariant
-from catalog.store.shelf import Shelf
-from catalog.store.solved import SolvedVariant
+from catalog.store.packed.reader import PackedTable
+from catalog.store.rows.reader import RowTable
+from catalog.store.table import StoredTable
+from catalog.store.tablebases import Tablebases
+from catalog.support.errors import InputError, StorageError
+from catalog.support.progress import Progress
 
 _MAX_PROBLEMS = 10
 _POSITIONS_AT_ONCE = 20_000
@@ -31,13 +31,13 @@ _PACKED_SAMPLE = 50_000
 
 
 def verify(
-    shelf: Shelf, variants: list[Rules], sample: int | None, progress: Progress
+    tablebases: Tablebases, variants: list[Rules], sample: int | None, progress: Progress
 ) -> list[Check]:
     if sample is not None and sample < 1:
         raise InputError("--sample is a number of positions, from 1.")
-    every = [shelf.fresh(rules) for rules in variants]
+    every = [tablebases.fresh(rules) for rules in variants]
     progress("Checking the file", 0)
-    in_file = integrity.file_problems(shelf.database, thorough=sample is None)
+    in_file = integrity.file_problems(tablebases.database, thorough=sample is None)
     checks = []
     for number, solved in enumerate(every):
         checker, problems = _Checker(solved, sample), list(in_file)
@@ -56,16 +56,16 @@ def verify(
 
 
 class _Checker:
-    def __init__(self, solved: SolvedVariant, sample: int | None) -> None:
+    def __init__(self, solved: StoredTable, sample: int | None) -> None:
         self.solved, self.sample = solved, sample
         self.checked, self.whole = 0, True
         self.random = np.random.default_rng()
 
     def check_ply(self, ply: int) -> Iterator[str]:
         solved = self.solved
-        if isinstance(solved, RowVariant):
+        if isinstance(solved, RowTable):
             yield from self._check_rows(solved, ply)
-        elif isinstance(solved, PackedVariant):
+        elif isinstance(solved, PackedTable):
             yield from self._check_packed(solved, ply)
 
     def _quota(self, sample: int, ply: int) -> int:
@@ -73,7 +73,7 @@ class _Checker:
         plies_left = max(tally.ply for tally in self.solved.tallies) + 1 - ply
         return -((self.checked - sample) // plies_left) if plies_left > 0 else 0
 
-    def _check_rows(self, solved: RowVariant, ply: int) -> Iterator[str]:
+    def _check_rows(self, solved: RowTable, ply: int) -> Iterator[str]:
         if ply == 0 and self.sample is None:
             yield from integrity.game_problems(solved)
         if ply not in solved.layers:
@@ -90,7 +90,7 @@ class _Checker:
                 Positions.from_keys(keys[chosen[span]], solved.game.cells)
             )
 
-    def _check_packed(self, solved: PackedVariant, ply: int) -> Iterator[str]:
+    def _check_packed(self, solved: PackedTable, ply: int) -> Iterator[str]:
         yield from integrity.chunk_problems(solved, ply)
         if self.sample is None and sum(t.classes for t in solved.tallies) <= _PACKED_CHECKED_WHOLE:
             yield from self._recount(solved, ply)
@@ -100,7 +100,7 @@ class _Checker:
             drawn = random_layouts(solved.game, ply, span.stop - span.start, self.random)
             yield from self._check_values(drawn[solved.probe(drawn).found])
 
-    def _recount(self, solved: PackedVariant, ply: int) -> Iterator[str]:
+    def _recount(self, solved: PackedTable, ply: int) -> Iterator[str]:
         left = {
             (t.winner, t.plies): np.array([t.boards, t.classes])
             for t in solved.tallies

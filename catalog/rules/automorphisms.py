@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catalog.errors import LimitError
 from catalog.rules.geometry import Cells
 from catalog.rules.positions import Array
+from catalog.support.errors import LimitError
 
 MAX_SYMMETRIES = 50_000
 _MAX_WORK = 60_000_000

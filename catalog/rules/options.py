@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from catalog.errors import InputError, LimitError, one_of, quoted, unknown
 from catalog.rules import geometry
+from catalog.support.errors import InputError, LimitError, one_of, quoted, unknown
 
 MAX_CELLS = 32
 MAX_DIMENSIONS = 5

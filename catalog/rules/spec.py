@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from catalog.errors import InputError, LimitError, quoted, unknown
 from catalog.rules.options import BOARD, KEYS, read_option
 from catalog.rules.variant import PRESETS, Rules, spell
+from catalog.support.errors import InputError, LimitError, quoted, unknown
 
 MAX_SPEC_LENGTH = 4096
 

@@ -6,23 +6,23 @@ from functools import partial
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from catalog.errors import InputError, LimitError, StorageError, one_of, require_extra
-from catalog.progress import Progress, silent
 from catalog.rules.game import game_of
 from catalog.rules.variant import Rules
-from catalog.store import builds
+from catalog.store import lifecycle
 from catalog.store.database import Database
-from catalog.store.rows_build import build_rows
+from catalog.store.rows.writer import build_rows
 from catalog.store.schema import BUILT
-from catalog.store.shelf import Shelf, is_resumable
 from catalog.store.sizing import STORAGES, Plan, check_room, plan_build
+from catalog.store.tablebases import Tablebases, is_resumable
+from catalog.support.errors import InputError, LimitError, StorageError, one_of, require_extra
+from catalog.support.progress import Progress, silent
 
 # Seconds to wait for another writer.
 LONG_PATIENCE, SHORT_PATIENCE = 120, 20
 
 
 def build(
-    shelf: Shelf,
+    tablebases: Tablebases,
     variants: list[Rules],
     storage: str | None = None,
     force: bool = False,
@@ -30,18 +30,18 @@ def build(
     patience: float = LONG_PATIENCE,
 ) -> None:
     """Build those that are missing. All are sized before the first is started."""
-    storage, database = storage and one_of("storage", storage, STORAGES), shelf.database
+    storage, database = storage and one_of("storage", storage, STORAGES), tablebases.database
 
     def wanted(rules: Rules) -> bool:
-        solved = None if force else shelf.find(rules)
+        solved = None if force else tablebases.find(rules)
         return not solved or storage not in (None, solved.storage)
 
     plans = {rules: plan_build(game_of(rules), storage) for rules in variants if wanted(rules)}
     if not plans:
-        _tidy(shelf)
+        _tidy(tablebases)
         return
     # What an unfinished build takes up will be swept or resumed, and is at most the whole file.
-    unfinished = any(state != BUILT for _, state, _ in shelf.states())
+    unfinished = any(state != BUILT for _, state, _ in tablebases.states())
     for rules, plan in plans.items():
         check_room(rules, plan, database.path, database.path.stat().st_size if unfinished else 0)
         if plan.storage == "packed":
@@ -52,26 +52,26 @@ def build(
         progress(f"{rules.name}: {stage}", (done + part * plans[rules].seconds) / total)
 
     with database.writing(patience, progress) as connection:
-        builds.sweep(connection)
+        lifecycle.sweep(connection)
         for rules, plan in plans.items():
             # Another writer may have built it while this one waited.
             if wanted(rules):
                 _build_one(connection, database, rules, plan, partial(report, rules))
             done += plan.seconds
-        builds.shrink(connection)
+        lifecycle.shrink(connection)
 
 
-def drop(shelf: Shelf, variants: list[Rules]) -> list[str]:
+def drop(tablebases: Tablebases, variants: list[Rules]) -> list[str]:
     """Remove variants, or what stopped builds of them left, and give the space back."""
     if not variants:
         raise InputError("Name the variant to drop, as in: ttt drop 4x4")
-    stored = {name for name, _, _ in shelf.states()}
+    stored = {name for name, _, _ in tablebases.states()}
     for rules in variants:
         if rules.name not in stored:
-            raise shelf.not_built(rules, "Nothing was dropped.")
+            raise tablebases.not_built(rules, "Nothing was dropped.")
     names = list(dict.fromkeys(rules.name for rules in variants))
-    with shelf.database.writing(SHORT_PATIENCE) as connection:
-        builds.retire(connection, names)
+    with tablebases.database.writing(SHORT_PATIENCE) as connection:
+        lifecycle.retire(connection, names)
         _clear_out(connection)
     return names
 
@@ -81,12 +81,12 @@ def _build_one(
 ) -> None:
     try:
         if plan.storage == "packed":
-            from catalog.store.packed_build import build_packed
+            from catalog.store.packed.writer import build_packed
 
             build_id = build_packed(connection, database, game_of(rules), progress)
         else:
             build_id = build_rows(connection, game_of(rules), plan.positions, progress)
-        builds.publish(connection, build_id, rules.name)
+        lifecycle.publish(connection, build_id, rules.name)
     except MemoryError:
         raise LimitError(f"{rules.name} ran out of memory. Built variants are unchanged.") from None
     except DBAPIError:
@@ -95,17 +95,19 @@ def _build_one(
             connection.rollback()
             _clear_out(connection)
         raise
-    builds.sweep(connection)
+    lifecycle.sweep(connection)
 
 
-def _tidy(shelf: Shelf) -> None:
+def _tidy(tablebases: Tablebases) -> None:
     """Sweep up after a dead build, if there was one and nobody is writing."""
-    dead = (state != BUILT and not is_resumable(state, store) for _, state, store in shelf.states())
-    if any(dead) or shelf.database.has_leftovers():
-        with suppress(StorageError), shelf.database.writing(patience=0) as connection:
+    dead = (
+        state != BUILT and not is_resumable(state, store) for _, state, store in tablebases.states()
+    )
+    if any(dead) or tablebases.database.has_leftovers():
+        with suppress(StorageError), tablebases.database.writing(patience=0) as connection:
             _clear_out(connection)
 
 
 def _clear_out(connection: Connection) -> None:
-    builds.sweep(connection)
-    builds.shrink(connection)
+    lifecycle.sweep(connection)
+    lifecycle.shrink(connection)

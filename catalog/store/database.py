@@ -11,11 +11,11 @@ from typing import Any
 from sqlalchemy import Connection, Executable
 from sqlalchemy.exc import DBAPIError
 
-from catalog.errors import StorageError
-from catalog.progress import Progress, silent
 from catalog.store.connection import BUSY_SECONDS, error_code, open_engine, patiently
 from catalog.store.lock import writer_lock
 from catalog.store.schema import APPLICATION_ID, REVISIONS
+from catalog.support.errors import StorageError
+from catalog.support.progress import Progress, silent
 
 _SMALLEST_PAGE = 512
 

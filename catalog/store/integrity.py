@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catalog.errors import StorageError
 from catalog.notation.printing import print_boards
 from catalog.rules.positions import Array, Positions, spans
-from catalog.solve.census import take_census
+from catalog.solve.layered.census import take_census
 from catalog.solve.tallies import multiplicities, tally_layer
-from catalog.store import chunks
 from catalog.store.database import Database
-from catalog.store.packed import PackedVariant
-from catalog.store.rows import RowVariant, move_codes
+from catalog.store.packed import chunks
+from catalog.store.packed.reader import PackedTable
+from catalog.store.rows.reader import RowTable, move_codes
 from catalog.store.schema import VIEWS
 from catalog.store.sizing import MAX_ROW_POSITIONS
+from catalog.support.errors import StorageError
 
 _POSITIONS_AT_ONCE = 20_000
 
@@ -30,7 +30,7 @@ def file_problems(database: Database, thorough: bool) -> list[str]:
     return [f"SQLite reports: {' '.join(text.split())}" for (text,) in found if text != "ok"]
 
 
-def chunk_problems(solved: PackedVariant, ply: int) -> Iterator[str]:
+def chunk_problems(solved: PackedTable, ply: int) -> Iterator[str]:
     """Read every chunk of a ply, which raises StorageError on a damaged one."""
     tallies = [tally for tally in solved.tallies if tally.ply == ply]
     if solved.directory(ply)[0] != chunks.tallies_checksum(tallies):
@@ -41,7 +41,7 @@ def chunk_problems(solved: PackedVariant, ply: int) -> Iterator[str]:
         solved.frame(chunk_id)
 
 
-def game_problems(solved: RowVariant) -> Iterator[str]:
+def game_problems(solved: RowTable) -> Iterator[str]:
     census = take_census(solved.game, 2 * MAX_ROW_POSITIONS, lambda found: None)
     if set(census.games or ()) != set(solved.games() or ()):
         yield "The counts of games are wrong."
@@ -49,7 +49,7 @@ def game_problems(solved: RowVariant) -> Iterator[str]:
         yield "The stored positions are not those that the rules reach."
 
 
-def row_problems(solved: RowVariant, ply: int, chosen: Array) -> Iterator[str]:
+def row_problems(solved: RowTable, ply: int, chosen: Array) -> Iterator[str]:
     """Recount a ply, and compare the chosen positions' rows and edges with the rules."""
     game, (keys, values) = solved.game, solved.layer(ply)
     positions = Positions.from_keys(keys, game.cells)
@@ -80,7 +80,7 @@ def row_problems(solved: RowVariant, ply: int, chosen: Array) -> Iterator[str]:
         yield from _compare(solved, "edges", stored, expected, ids, some)
 
 
-def _columns(solved: RowVariant, table: str, names: tuple[str, ...], ids: Array) -> Array:
+def _columns(solved: RowTable, table: str, names: tuple[str, ...], ids: Array) -> Array:
     """Integer columns of the rows whose first column is among `ids`, in key order."""
     joined = ", ".join(f"group_concat(CAST({name} AS INTEGER))" for name in names)
     query = f"SELECT {joined} FROM {table} WHERE {names[0]} IN (SELECT value FROM json_each(?))"
@@ -90,7 +90,7 @@ def _columns(solved: RowVariant, table: str, names: tuple[str, ...], ids: Array)
 
 
 def _compare(
-    solved: RowVariant, what: str, stored: Array, expected: Array, ids: Array, some: Positions
+    solved: RowTable, what: str, stored: Array, expected: Array, ids: Array, some: Positions
 ) -> Iterator[str]:
     if not np.array_equal(stored, expected):
         differing = {*map(tuple, stored.T.tolist())} ^ {*map(tuple, expected.T.tolist())}

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from catalog.errors import StorageError
+from catalog.support.errors import StorageError
 
 
 @contextmanager

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from catalog.errors import InputError, LimitError, StorageError
-from catalog.progress import say_bytes, say_seconds
 from catalog.rules.game import Game
 from catalog.rules.reach import Fault, faults
 from catalog.rules.variant import Rules
 from catalog.solve.estimate import Estimate, estimate_size, random_layouts
-from catalog.solve.packed_index import KEPT, plain_values
+from catalog.solve.packed.index import KEPT, plain_values
+from catalog.support.errors import InputError, LimitError, StorageError
+from catalog.support.progress import say_bytes, say_seconds
 
 STORAGES = ("rows", "packed")
 MAX_ROW_POSITIONS = 6_500_000

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from catalog.errors import InputError, LimitError
 from catalog.store.connection import error_code, open_engine, patiently
 from catalog.store.database import Database
+from catalog.support.errors import InputError, LimitError
 
 _MAX_VALUE_BYTES = 10_000_000
 _MAX_QUERY_CHARACTERS = 100_000

@@ -16,16 +16,16 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from catalog.analysis.answers import Matchup, Review
-from catalog.analysis.roster import BUILT_IN
-from catalog.errors import InputError, LimitError, one_of, require_extra
+from catalog.analysis.players.roster import BUILT_IN
 from catalog.export.dataset import Request as ExportRequest
 from catalog.front import Catalog
 from catalog.notation.moves import read_moves
-from catalog.notation.tables import table_of
+from catalog.notation.tables.table import table_of
 from catalog.query.answers import Count, GameCount, Layout, Lookup, Variant
 from catalog.query.bulk import FileLookup, Hints
-from catalog.query.situation import situate
+from catalog.query.state import read_state
 from catalog.query.variants import layout
+from catalog.support.errors import InputError, LimitError, one_of, require_extra
 from catalog.web import downloads
 from catalog.web.responses import SpellCheckedRoute, answer, cache_headers, unchanged
 from catalog.web.schemas import json_content, query_of, responses
@@ -74,7 +74,7 @@ class LookupQuery(BaseModel):
 
 
 def api_routes(catalog: Catalog) -> APIRouter:
-    router, shelf = APIRouter(route_class=SpellCheckedRoute), catalog._shelf
+    router, tablebases = APIRouter(route_class=SpellCheckedRoute), catalog._tablebases
     jobs = CapacityLimiter(_JOBS_AT_ONCE)
 
     async def in_turn(job: Callable[[], Result]) -> Result:
@@ -98,11 +98,13 @@ def api_routes(catalog: Catalog) -> APIRouter:
         given = await _batch(request)
 
         def job() -> Response:
-            rules = shelf.rules(given["variant"]) if given.get("variant") is not None else None
+            rules = tablebases.rules(given["variant"]) if given.get("variant") is not None else None
             if rules:
-                shelf.solved(rules)
+                tablebases.solved(rules)
             hints = Hints(given.get("first"), given.get("turn"))
-            rows = FileLookup(shelf, table_of(given["boards"], rules), rules, hints, strict=False)
+            rows = FileLookup(
+                tablebases, table_of(given["boards"], rules), rules, hints, strict=False
+            )
             return answer(request, list(rows))
 
         return await in_turn(job)
@@ -115,7 +117,7 @@ def api_routes(catalog: Catalog) -> APIRouter:
     @router.get("/api/rules", responses=responses(Layout))
     def rules(request: Request, variant: Spec = "classic") -> Response:
         """What it takes to draw a variant: its cells, lines and links."""
-        return answer(request, layout(shelf.rules(variant)).to_dict())
+        return answer(request, layout(tablebases.rules(variant)).to_dict())
 
     @router.get("/api/count", responses=responses(list[Count]))
     def count(
@@ -160,8 +162,8 @@ def api_routes(catalog: Catalog) -> APIRouter:
         options = {"moves": moves, "first": first, "turn": turn, "numbering": numbering}
 
         def job() -> list[dict[str, Any]]:
-            situation, _ = situate(shelf, variant or None, board, moves, first, turn, numbering)
-            solved = shelf.solved(situation.game.rules)
+            state, _ = read_state(tablebases, variant or None, board, moves, first, turn, numbering)
+            solved = tablebases.solved(state.game.rules)
             if solved.boards > MAX_MATCHUP_BOARDS:
                 raise LimitError(
                     f"{solved.rules.name} has {solved.boards:,} boards, and match-ups are served "
@@ -190,7 +192,7 @@ def api_routes(catalog: Catalog) -> APIRouter:
         """A verdict and a reason for each move of a game of up to 200."""
 
         def job() -> Review:
-            if len(read_moves(moves, shelf.rules(variant), numbering)[0]) > MAX_REVIEWED_MOVES:
+            if len(read_moves(moves, tablebases.rules(variant), numbering)[0]) > MAX_REVIEWED_MOVES:
                 raise LimitError(f"One request reviews at most {MAX_REVIEWED_MOVES} moves.")
             return catalog.review(moves, variant, first=first, numbering=numbering)
 
@@ -221,7 +223,9 @@ def api_routes(catalog: Catalog) -> APIRouter:
             require_extra("data", "Parquet", "pyarrow")
         wanted = ExportRequest(kind, terminal, ply, winner, classes, swap, split, sample, seed)
         dataset = await in_turn(
-            lambda: downloads.checked_dataset(shelf.solved(shelf.rules(variant)), wanted, limit)
+            lambda: downloads.checked_dataset(
+                tablebases.solved(tablebases.rules(variant)), wanted, limit
+            )
         )
         headers = cache_headers(
             f"{dataset.solved.build_id} {dataset.command()} {format} {limit}".encode()
@@ -241,7 +245,7 @@ def api_routes(catalog: Catalog) -> APIRouter:
     @router.get("/healthz", responses=responses(dict))
     def health(request: Request) -> Response:
         """200 while the catalogue can be read."""
-        return answer(request, {"status": "ok", "variants": len(shelf.built())})
+        return answer(request, {"status": "ok", "variants": len(tablebases.built())})
 
     return router
 

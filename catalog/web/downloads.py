@@ -6,12 +6,12 @@ from typing import IO, Any, cast
 
 import numpy as np
 
-from catalog.errors import LimitError
 from catalog.export.columns import length_of, rows_of
 from catalog.export.dataset import Dataset, Request
 from catalog.export.selection import scan_cost
 from catalog.export.writing import table_writer
-from catalog.store.solved import SolvedVariant
+from catalog.store.table import StoredTable
+from catalog.support.errors import LimitError
 
 MAX_ROWS = 300_000
 MAX_PACKED_ROWS = 10_000
@@ -44,7 +44,7 @@ class _Tap(io.RawIOBase):
         return b"".join(held)
 
 
-def checked_dataset(solved: SolvedVariant, request: Request, limit: int | None) -> Dataset:
+def checked_dataset(solved: StoredTable, request: Request, limit: int | None) -> Dataset:
     most = MAX_PACKED_ROWS if solved.storage == "packed" else MAX_ROWS
     selection, games = request.selection(), request.kind == "games"
     if games:

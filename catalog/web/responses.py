@@ -14,7 +14,7 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from catalog.errors import (
+from catalog.support.errors import (
     CatalogError,
     InputError,
     LimitError,

@@ -12,10 +12,10 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from catalog.errors import InputError, quoted
 from catalog.front import Catalog
 from catalog.store.database import Database
-from catalog.store.shelf import Shelf
+from catalog.store.tablebases import Tablebases
+from catalog.support.errors import InputError, quoted
 from catalog.web.api import api_routes
 from catalog.web.responses import handle_errors
 
@@ -30,7 +30,9 @@ _BUSY_SECONDS = 5
 def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
     catalog = Catalog(path, read_only=True)
     # No request may name a file on the server, or wait long for a lock.
-    catalog._shelf = Shelf(Database(path, read_only=True, busy_seconds=_BUSY_SECONDS), files=False)
+    catalog._tablebases = Tablebases(
+        Database(path, read_only=True, busy_seconds=_BUSY_SECONDS), files=False
+    )
     app: FastAPI = FastAPIOffline(
         title="tictactoe-catalog",
         version=version("tictactoe-catalog"),

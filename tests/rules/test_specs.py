@@ -113,7 +113,7 @@ def test_a_faulty_file_is_refused_with_its_cause(cat, text, words):
     ],
 )
 def test_group_orders(cat, spec, order):
-    permutations = game_of(cat._shelf.rules(spec)).symmetry.permutations
+    permutations = game_of(cat._tablebases.rules(spec)).symmetry.permutations
     assert len({*map(tuple, permutations)}) == len(permutations) == order
 
 

@@ -1,0 +1,1 @@
+"""Judging moves, games and players against the exact values."""

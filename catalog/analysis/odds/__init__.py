@@ -1,0 +1,1 @@
+"""The odds between two players, exact or simulated."""

@@ -1,0 +1,1 @@
+"""Players: the built-in ones, and users' own."""

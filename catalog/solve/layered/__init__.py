@@ -1,0 +1,1 @@
+"""Every position and edge of a game, ply by ply."""

@@ -1,0 +1,1 @@
+"""Every board of a large game, by a perfect index."""

@@ -1,0 +1,1 @@
+"""The value of one position, proved with no table."""

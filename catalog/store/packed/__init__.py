@@ -1,0 +1,1 @@
+"""The packed store: values alone, in compressed chunks."""

@@ -1,0 +1,1 @@
+"""The row store: a row for each position and each edge."""

@@ -1,0 +1,1 @@
+"""Errors, progress, threads and writing a file whole. Nothing here knows a game."""

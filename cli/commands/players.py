@@ -1,0 +1,185 @@
+"""Commands about players: odds, review, simulate, audit and train."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from catalog import Catalog
+from catalog.query.answers import Answer
+
+from .. import options
+from ..options import Format, text
+from ..output import print_answers, print_json, print_notes, print_rows, remark
+from .lookup import Board, given_board
+
+_PLAYERS = "random, perfect, optimal, newell-simon, FILE.py:FUNCTION, FILE.csv or MODEL.npz."
+_FIRST = text("--first-player", metavar="PLAYER", help=f"Who moves first: {_PLAYERS}")
+_SECOND = text("--second-player", metavar="PLAYER", help="Who moves second.")
+
+Ties = Annotated[
+    str, Option("--ties", metavar="uniform|first|decisive|drawish", help="How ties are broken.")
+]
+
+
+def odds(
+    board: Board = None,
+    variants: Annotated[
+        list[str] | None,
+        text("--variant", "-v", metavar="SPEC", help="The rules. Give several to compare them."),
+    ] = None,
+    first_player: Annotated[str | None, _FIRST] = None,
+    second_player: Annotated[str | None, _SECOND] = None,
+    ties: Ties = "uniform",
+    by_move: Annotated[bool, Option("--by-move", help="Rank the moves from the board.")] = False,
+    moves: options.Moves = None,
+    first: options.First = None,
+    turn: options.Turn = None,
+    numbering: options.Numbering = "one",
+    timeout: options.Timeout = 5,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Give the exact odds between players; by default, random and optimal.
+
+    The limit is 1,500,000 classes; with a player of your own, --ties first or moving pieces,
+    250,000 positions.
+    """
+    from ..views.odds import show_odds
+
+    with Catalog(db) as catalog:
+        rows = catalog.odds(
+            given_board(board),
+            variants or None,
+            first_player=first_player,
+            second_player=second_player,
+            ties=ties,
+            by_move=by_move,
+            moves=moves,
+            first=first,
+            turn=turn,
+            numbering=numbering,
+            timeout=timeout,
+        )
+    if output == Format.table:
+        show_odds(rows)
+    else:
+        print_answers(rows, output)
+
+
+def review(
+    game: Annotated[list[str], Argument(metavar="MOVES...", help='The game, as in "X1 O5 X9".')],
+    variant: options.Variant = "classic",
+    first: options.First = None,
+    numbering: options.Numbering = "one",
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Judge each move of a game, and say why."""
+    from ..views.review import show_review
+
+    moves = given_board("-") if game == ["-"] else " ".join(game)
+    with Catalog(db) as catalog:
+        answer = catalog.review(moves, variant, first=first, numbering=numbering)
+    if output == Format.table:
+        show_review(answer)
+    _print_data(answer, answer.moves, output)
+    print_notes(answer.notes, output)
+
+
+def simulate(
+    variant: options.Variant = "classic",
+    first_player: Annotated[str, _FIRST] = "random",
+    second_player: Annotated[str, _SECOND] = "random",
+    games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 10_000,
+    seed: options.Seed = 0,
+    ties: Ties = "uniform",
+    numbering: options.Numbering = "one",
+    timeout: options.Timeout = 5,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Play many games between two players; by default, both random."""
+    from ..progress import shown_progress
+    from ..views.odds import show_simulation
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        answer = catalog.simulate(
+            variant,
+            first_player=first_player,
+            second_player=second_player,
+            games=games,
+            seed=seed,
+            ties=ties,
+            numbering=numbering,
+            timeout=timeout,
+            progress=progress,
+        )
+    if output == Format.table:
+        show_simulation(answer)
+    _print_data(answer, answer.results, output)
+    print_notes(answer.notes, output)
+
+
+def audit(
+    player: Annotated[str, Argument(help=_PLAYERS)],
+    variant: options.Variant = "classic",
+    everywhere: Annotated[
+        bool, Option("--everywhere", help="Ask about every position, not just its own games.")
+    ] = False,
+    numbering: options.Numbering = "one",
+    timeout: options.Timeout = 5,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Find out whether a player can lose or miss a win. Exits 1 if it errs.
+
+    The limit is 250,000 boards.
+    """
+    from ..views.audit import audit_rows, show_audit
+
+    with Catalog(db) as catalog:
+        answer = catalog.audit(
+            player, variant, everywhere=everywhere, numbering=numbering, timeout=timeout
+        )
+    if output == Format.table:
+        show_audit(answer)
+    elif output == Format.csv:
+        print_rows(*audit_rows(answer), output)
+    else:
+        print_json(answer.to_dict(), output)
+    raise Exit(0 if answer.certified else 1)
+
+
+def train(
+    variant: options.Variant = "classic",
+    path: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model.")] = Path(
+        "model.npz"
+    ),
+    games: Annotated[int, Option(metavar="N", help="How many games to learn from.")] = 100_000,
+    seed: options.Seed = 0,
+    force: Annotated[bool, Option("--force", help="Replace what is at -o.")] = False,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Train a model by self-play. It needs no built variant, and gives only estimates."""
+    from ..progress import shown_progress
+    from ..views.odds import show_training
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        answer = catalog.train(
+            variant, output=path, games=games, seed=seed, force=force, progress=progress
+        )
+    if output == Format.table:
+        show_training(answer)
+    _print_data(answer, answer.curve, output)
+    remark(f"Wrote the model to {answer.path}.")
+
+
+def _print_data(answer: Answer, rows: Sequence[Answer], output: Format) -> None:
+    """The whole answer as JSON, or its main rows as CSV."""
+    if output == Format.csv:
+        print_answers(rows, output)
+    elif output != Format.table:
+        print_json(answer.to_dict(), output)
