@@ -6,6 +6,7 @@ from catalog.support.errors import (
     CatalogError,
     InputError,
     NotBuiltError,
+    NotSolvedError,
     StorageError,
     UnreachableError,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "CatalogError",
     "InputError",
     "NotBuiltError",
+    "NotSolvedError",
     "StorageError",
     "UnreachableError",
 ]

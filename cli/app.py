@@ -8,7 +8,7 @@ import typer
 
 from catalog import CatalogError
 
-from .commands import catalogue, counts, export, lookup, play, players, serve
+from .commands import build, catalogue, counts, export, lookup, play, players, serve, variants
 from .options import TAKES_A_BOARD
 from .output import remark
 
@@ -25,8 +25,8 @@ for command in (
     players.simulate,
     players.audit,
     players.train,
-    catalogue.build,
-    catalogue.variants,
+    build.build,
+    variants.variants,
     catalogue.verify,
     catalogue.drop,
     serve.serve,

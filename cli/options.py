@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 
 class Format(StrEnum):
@@ -27,6 +27,10 @@ _VARIANT = text(
 )
 Variant = Annotated[str, _VARIANT]
 AnyVariant = Annotated[str | None, _VARIANT]
+Specs = Annotated[
+    list[str] | None,
+    Argument(metavar="[SPEC]...", help="Variants, as in 4x4,k=3.", show_default=False),
+]
 Output = Annotated[Format, Option("--format", "-f", case_sensitive=False, help="How to print.")]
 
 Moves = Annotated[

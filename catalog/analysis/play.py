@@ -89,14 +89,10 @@ class Match:
         own = range(WINNERS.index(self.side), len(played), 2)
         if not own:
             raise InputError("There is no move of yours to undo.")
-        self._state = replace(
-            self._state, history=history[: own[-1] + 1], played=played[: own[-1]]
-        )
+        self._state = replace(self._state, history=history[: own[-1] + 1], played=played[: own[-1]])
 
     def hint(self) -> Lookup:
-        return look_up(
-            self._roster.tablebases.solved(self._game.rules), self._state, self._drawn()
-        )
+        return look_up(self._roster.tablebases.solved(self._game.rules), self._state, self._drawn())
 
     def review(self) -> Review:
         return review(self._roster.tablebases.solved(self._game.rules), self._state)

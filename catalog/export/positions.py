@@ -6,10 +6,11 @@ import numpy as np
 
 from catalog.export.columns import Batch, Boards, Numbers, WordLists, Words
 from catalog.notation.printing import board_bytes, move_names
-from catalog.query.evaluate import OUTCOMES, Evaluation, evaluate, outcomes
+from catalog.query.evaluate import OUTCOMES, evaluate, outcomes
 from catalog.query.reading import position_texts
 from catalog.rules.game import Game
 from catalog.rules.positions import TOKENS, WINNERS, Array, Positions, planes_of
+from catalog.solve.evaluation import Evaluation
 from catalog.solve.values import NO_PLIES, Values, mover_scores
 from catalog.store.table import StoredTable
 

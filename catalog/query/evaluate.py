@@ -1,8 +1,7 @@
 """Every move of many positions at once, with its value."""
 
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,66 +9,30 @@ import numpy as np
 from catalog.query.answers import Odds
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import WINNERS, Array, Positions
-from catalog.solve.values import NO_PLIES, Values, choices_of, highest, merits, mover_scores
-from catalog.store.table import StoredTable
+from catalog.solve.evaluation import Evaluation
+from catalog.solve.oracle import Oracle, evaluate_by_values
+from catalog.solve.values import NO_PLIES, Values
+from catalog.support.errors import not_solved
 
 OUTCOMES = ("win", "loss", "draw")
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """Positions and their moves. `children` and `after` have an entry for each move."""
-
-    game: Game
-    positions: Positions
-    values: Values
-    moves: Moves
-    children: Positions
-    after: Values
-
-    @cached_property
-    def mover(self) -> Array:
-        turn: Array = self.positions.turn[self.moves.parent]
-        return turn
-
-    @cached_property
-    def best(self) -> Array:
-        """The fastest wins, else all draws, else the slowest losses; or the best for each token."""
-        return highest(choices_of(self.game, self.moves), merits(self.game, self.mover, self.after))
-
-    @cached_property
-    def safe(self) -> Array:
-        """The moves that keep the value, however slowly."""
-        return highest(choices_of(self.game, self.moves), mover_scores(self.mover, self.after))
-
-    def ranking(self) -> Array:
-        """The moves' indexes, by position and then best first: the one order of every answer."""
-        scores = mover_scores(self.mover, self.after)
-        standing = np.unique(scores, return_inverse=True)[1] if scores.dtype == object else scores
-        # With chance, a move that ends the game is faster than any that does not.
-        plies = np.where(self.after.plies == NO_PLIES, 1 << 14, self.after.plies)
-        haste = plies * np.sign(scores).astype(np.int64)
-        return np.lexsort((haste, -standing, self.moves.parent))
-
-
 def evaluate(
-    solved: StoredTable,
+    oracle: Oracle,
     positions: Positions,
     values: Values | None = None,
     moves: Moves | None = None,
 ) -> Evaluation:
-    """Evaluate reachable positions. Pass their `values` if known, and `moves` for only those."""
-    game = solved.game
-    if moves is None:
-        moves = game.moves(positions, None if values is None else values.results)
-    children = game.play(positions, moves)
-    if values is None:
-        # One probe for both: most of a lookup's time is the fixed cost of a probe.
-        both = solved.values(Positions.join((positions, children)))
-        values, after = both[: len(positions)], both[len(positions) :]
-    else:
-        after = solved.values(children)
-    return Evaluation(game, positions, values, moves, children, after)
+    """The exact value of reachable positions and of their moves, or NotSolvedError.
+
+    Pass the positions' `values` if they are known, and `moves` to evaluate only those.
+    """
+    if moves is not None or values is not None:
+        return evaluate_by_values(oracle, positions, values, moves)
+    evaluation = oracle.evaluate(positions)
+    if not evaluation.is_exact:
+        raise not_solved(oracle.game.rules.name, "The value of a move")
+    return evaluation
 
 
 def outcomes(winner: Array, turn: Array) -> Array:

@@ -4,11 +4,12 @@ import numpy as np
 
 from catalog.notation.printing import print_boards, print_keys
 from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
-from catalog.query.evaluate import OUTCOMES, Evaluation, evaluate, outcomes, spelled
+from catalog.query.evaluate import OUTCOMES, evaluate, outcomes, spelled
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
 from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions
 from catalog.rules.variant import Rules
+from catalog.solve.evaluation import Evaluation
 from catalog.store.table import StoredTable
 from catalog.support.errors import InputError, UnreachableError, one_of
 

@@ -22,12 +22,21 @@ from catalog.rules.positions import (
     spans,
 )
 from catalog.rules.symmetry import Symmetry
+from catalog.rules.traits import traits_of
 from catalog.rules.variant import Rules
 
 PLACED = -1
 """The source of a move that puts a new mark on the board."""
 
 _IN_CACHE = 1 << 16
+
+# UNDECIDED marks a line that counts for nothing.
+_LINE_RESULTS = {
+    "line": ((FIRST, FIRST), (SECOND, SECOND)),
+    "misere": ((SECOND, SECOND), (FIRST, FIRST)),
+    "owner": ((FIRST, SECOND), (FIRST, SECOND)),
+    "breaker": ((FIRST, UNDECIDED), (FIRST, UNDECIDED)),
+}
 
 
 @dataclass(frozen=True)
@@ -56,10 +65,14 @@ class Game:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.traits = traits_of(rules)
         self.cells = rules.cells
         self.full = (1 << self.cells) - 1
         self.lines = np.array([sum(1 << c for c in line) for line in rules.winning_sets], np.int64)
         self.start = Positions.one(0, 0, FIRST)
+        self.line_results = _LINE_RESULTS[rules.goal]
+        """`line_results[mover][token]` wins when that mover completes a line of that token."""
+        self.full_board_result = SECOND if rules.goal == "breaker" else DRAW
         self.supply = _supply(rules)
         self.last_ply = min(self.cells, sum(self.supply))
 

@@ -1,4 +1,11 @@
-"""The values of positions under best play, and which moves achieve them."""
+"""The values of positions under best play, and which moves achieve them.
+
+A value is *exact* when its winner and its distance are both proved. A search that runs out of time
+leaves *partial* values: the winner is UNKNOWN, or is proved with only a bound on the distance.
+
+A *choice* is the set of moves among which a player picks: all of a position's moves or, with
+chance, those of one token.
+"""
 
 from __future__ import annotations
 
@@ -7,65 +14,99 @@ from dataclasses import dataclass
 import numpy as np
 
 from catalog.rules.game import Game, Moves
-from catalog.rules.positions import DRAW, UNDECIDED, Array
+from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Array
 
 MISSING = -2
-"""The winner of a position that a variant does not hold: it is not reachable."""
+"""The winner of a position that a table does not hold: it is not reachable."""
+
+UNKNOWN = -3
+"""The winner of a position whose value is not proved."""
 
 NO_PLIES = -1
 
-# Indexed by winner. The two negative codes read the zeros at the end.
-_SCORES = np.array([1, -1, 0, 0, 0], np.int64)
-_ODDS = np.eye(5, 3)
-_LONGER_THAN_ANY_GAME = 1 << 14
+LONGER_THAN_ANY_GAME = 1 << 14
+
+# A row for each winner, from UNKNOWN up to DRAW.
+_WINNER_CODES = np.arange(UNKNOWN, DRAW + 1)
+_SCORES = (_WINNER_CODES == FIRST).astype(np.int64) - (_WINNER_CODES == SECOND)
+_ODDS = np.equal.outer(_WINNER_CODES, (FIRST, SECOND, DRAW)).astype(np.float64)
 
 
 @dataclass(frozen=True)
 class Values:
-    """Values of any number of positions.
+    """Values of any number of positions. Each array has an entry for each position.
 
-    `winner` holds FIRST, SECOND, DRAW, MISSING, or UNDECIDED while chance has a say. `plies` holds
-    NO_PLIES where there is no distance. Games of chance alone carry `numerators` and `chances`.
+    `winner`      FIRST, SECOND or DRAW; UNDECIDED while chance has a say; MISSING; UNKNOWN
+    `plies`       the distance to the end, or NO_PLIES where there is none or it is not proved
+    `numerators`  with chance: the score, over `Game.denominator`
+    `chances`     with chance: the three odds, NaN where they were not worked out
+    `at_most`     from a search: a bound on a won game's distance where `plies` is not proved,
+                  and NO_PLIES elsewhere
     """
 
     winner: Array
     plies: Array
     numerators: Array | None = None
     chances: Array | None = None
+    at_most: Array | None = None
 
     @classmethod
     def of_results(cls, game: Game, results: Array) -> Values:
         """The values of finished positions, with room for those of the others."""
         winner = results.astype(np.int8)
         plies = np.where(winner >= 0, 0, NO_PLIES).astype(np.int16)
-        if not game.rules.chance:
-            return cls(winner, plies)
-        numerators: Array = _SCORES[winner].astype(game.score_type) * game.denominator
-        return cls(winner, plies, numerators, _ODDS[winner])
+        certain = cls(winner, plies)
+        if not game.traits.has_chance:
+            return certain
+        numerators: Array = certain.score.astype(game.score_type) * game.denominator
+        return cls(winner, plies, numerators, certain.odds)
 
     @classmethod
     def missing(cls, game: Game, count: int) -> Values:
         return cls.of_results(game, np.full(count, MISSING))
 
+    @classmethod
+    def unknown(cls, game: Game, count: int) -> Values:
+        """Values for a search to fill in, with room for bounds."""
+        blank = cls.of_results(game, np.full(count, UNKNOWN))
+        return cls(blank.winner, blank.plies, blank.numerators, blank.chances, blank.plies.copy())
+
     def __len__(self) -> int:
         return len(self.winner)
 
     def __getitem__(self, which: Array | slice) -> Values:
-        if self.numerators is None or self.chances is None:
-            return Values(self.winner[which], self.plies[which])
         return Values(
-            self.winner[which], self.plies[which], self.numerators[which], self.chances[which]
+            self.winner[which],
+            self.plies[which],
+            None if self.numerators is None else self.numerators[which],
+            None if self.chances is None else self.chances[which],
+            None if self.at_most is None else self.at_most[which],
         )
 
     def __setitem__(self, which: Array | slice, values: Values) -> None:
         self.winner[which], self.plies[which] = values.winner, values.plies
         if self.numerators is not None and self.chances is not None:
             self.numerators[which], self.chances[which] = values.score, values.odds
+        if self.at_most is not None:
+            self.at_most[which] = NO_PLIES if values.at_most is None else values.at_most
 
     @property
     def found(self) -> Array:
         found: Array = self.winner != MISSING
         return found
+
+    @property
+    def proved(self) -> Array:
+        """Where the winner or, with chance, the score is proved."""
+        proved: Array = self.winner >= UNDECIDED
+        return proved
+
+    @property
+    def exact(self) -> Array:
+        """Where nothing is left to prove."""
+        is_won = (self.winner == FIRST) | (self.winner == SECOND)
+        exact: Array = self.proved & ~(is_won & (self.plies == NO_PLIES))
+        return exact
 
     @property
     def terminal(self) -> Array:
@@ -80,36 +121,49 @@ class Values:
     @property
     def score(self) -> Array:
         """P(first wins) − P(second wins), as whole numbers over `Game.denominator`."""
-        return _SCORES[self.winner] if self.numerators is None else self.numerators
+        if self.numerators is not None:
+            return self.numerators
+        return _SCORES.take(self.winner - UNKNOWN)
 
     @property
     def odds(self) -> Array:
         """A row for each position: P(first wins), P(second wins), P(draw)."""
-        return _ODDS[self.winner] if self.chances is None else self.chances
+        if self.chances is not None:
+            return self.chances
+        return _ODDS.take(self.winner - UNKNOWN, axis=0)
 
     def one_ply_earlier(self) -> Values:
         """The values of the moves that lead to these positions: the move itself is counted."""
-        counted = (self.plies != NO_PLIES) & (self.winner != DRAW)
-        plies = np.where(counted, self.plies + 1, NO_PLIES).astype(np.int16)
-        return Values(self.winner, plies, self.numerators, self.chances)
+        plies = np.where(self.winner == DRAW, NO_PLIES, _one_more(self.plies))
+        at_most = None if self.at_most is None else _one_more(self.at_most)
+        return Values(self.winner, plies, self.numerators, self.chances, at_most)
+
+
+def _one_more(plies: Array) -> Array:
+    return np.where(plies == NO_PLIES, plies, plies + 1)
 
 
 def choices_of(game: Game, moves: Moves) -> Array:
     """The choice that each move belongs to: 2 × its parent, plus its token if chance draws it."""
-    choices: Array = 2 * moves.parent + game.token[moves.action] * game.rules.chance
+    choices: Array = 2 * moves.parent
+    if game.traits.has_chance:
+        choices = choices + game.token[moves.action]
     return choices
 
 
 def mover_scores(turn: Array, after: Values) -> Array:
     """The score of each move for the player who makes it, whose turn is given."""
-    scores: Array = after.score * (1 - 2 * turn)
-    return scores
+    scores = after.score
+    return np.where(turn == FIRST, scores, -scores)
 
 
 def merits(game: Game, turn: Array, after: Values) -> Array:
     """Whole numbers that are highest for the best moves: by score, then by speed without chance."""
     scores = mover_scores(turn, after)
-    return scores if game.rules.chance else scores * (_LONGER_THAN_ANY_GAME - after.plies)
+    if game.traits.has_chance:
+        return scores
+    by_speed: Array = scores * (LONGER_THAN_ANY_GAME - after.plies)
+    return by_speed
 
 
 def highest(choices: Array, merit: Array) -> Array:

@@ -11,7 +11,9 @@ from sqlalchemy import select
 from catalog.rules.game import game_of
 from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Positions
 from catalog.rules.variant import Rules
+from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.layered.census import GameTally
+from catalog.solve.oracle import evaluate_by_values
 from catalog.solve.tallies import Tally
 from catalog.solve.values import Values
 from catalog.store import schema
@@ -52,6 +54,9 @@ class StoredTable(ABC):
         if not values.found.all():
             raise self.lost("a position is missing")
         return values
+
+    def evaluate(self, positions: Positions, detail: Detail = Detail.MOVES) -> Evaluation:
+        return evaluate_by_values(self, positions)
 
     @cached_property
     def tallies(self) -> list[Tally]:

@@ -31,10 +31,18 @@ class NotBuiltError(CatalogError):
     exit_code = 4
 
 
+class NotSolvedError(NotBuiltError):
+    """The variant is not in the catalogue, and a search did not prove the value in time."""
+
+
 class StorageError(CatalogError):
     """The catalogue is damaged, busy or unwritable."""
 
     exit_code = 5
+
+
+def not_solved(variant: str, what: str = "The value") -> NotSolvedError:
+    return NotSolvedError(f"{what} was not proved in time in {variant}.\nRaise --timeout.")
 
 
 def quoted(value: object, limit: int = 40) -> str:

@@ -11,9 +11,10 @@ from catalog.analysis.odds.exact import DEFAULT_PLAYERS, matchups
 from catalog.analysis.players.player import Player, RandomPlayer, facing
 from catalog.analysis.players.roster import PlayerSpec, Roster
 from catalog.notation.printing import move_names
-from catalog.query.evaluate import Evaluation, evaluate
+from catalog.query.evaluate import evaluate
 from catalog.query.reading import position_texts
 from catalog.rules.positions import UNDECIDED, WINNERS, Array, Positions
+from catalog.solve.evaluation import Evaluation
 from catalog.solve.values import choices_of, mover_scores
 from catalog.store.table import StoredTable
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from catalog.analysis.answers import Review, ReviewedMove
 from catalog.query.answers import Tokens
-from catalog.query.evaluate import Evaluation, evaluate, spelled
+from catalog.query.evaluate import evaluate, spelled
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
 from catalog.rules.game import Game
 from catalog.rules.positions import DRAW, UNDECIDED, WINNERS, Array, O, Positions
+from catalog.solve.evaluation import Evaluation
 from catalog.solve.values import choices_of, merits, mover_scores
 from catalog.store.table import StoredTable
 from catalog.support.errors import InputError

@@ -9,10 +9,11 @@ from catalog.analysis.answers import Checkpoint, Training
 from catalog.analysis.odds.simulate import MAX_PLIES, generator
 from catalog.analysis.players.model import Model, untrained
 from catalog.analysis.players.player import draw_tokens, pick
-from catalog.query.evaluate import Evaluation, evaluate
+from catalog.query.evaluate import evaluate
 from catalog.rules.game import Game, game_of
 from catalog.rules.positions import UNDECIDED, Array, Positions, distinct
 from catalog.rules.variant import Rules
+from catalog.solve.evaluation import Evaluation
 from catalog.solve.values import choices_of, highest
 from catalog.store.table import StoredTable
 from catalog.store.tablebases import Tablebases

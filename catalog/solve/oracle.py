@@ -1,0 +1,94 @@
+"""Where values come from. Lookups, players, review, grading and the service know only this.
+
+An *oracle* gives the values of reachable positions: a store, a search, or a table of early plies
+with a search behind it. A *table* is an oracle that can also list and count every position.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+from threading import Event
+from typing import Protocol, runtime_checkable
+
+from catalog.rules.game import Game, Moves
+from catalog.rules.positions import Positions
+from catalog.solve.evaluation import Detail, Evaluation
+from catalog.solve.layered.census import GameTally
+from catalog.solve.tallies import Tally
+from catalog.solve.values import Values
+from catalog.support.errors import InputError
+from catalog.support.progress import Progress, silent
+
+DEFAULT_TIMEOUT = 10.0
+
+
+class Oracle(Protocol):
+    game: Game
+
+    def values(self, positions: Positions) -> Values:
+        """The exact values of reachable positions. Raises NotSolvedError if one is not proved."""
+
+    def evaluate(self, positions: Positions, detail: Detail = Detail.MOVES) -> Evaluation:
+        """Reachable positions and all their moves, with as much of `detail` as could be proved."""
+
+
+@runtime_checkable
+class Table(Oracle, Protocol):
+    storage: str
+
+    @property
+    def tallies(self) -> list[Tally]:
+        """The exact counts of all positions."""
+
+    def probe(self, positions: Positions) -> Values:
+        """The values of any positions: MISSING for the unreachable ones."""
+
+    def classes(self, ply: int) -> Iterator[Positions]:
+        """The canonical position of every class at a ply, in batches and in a fixed order."""
+
+    def games(self) -> list[GameTally] | None:
+        """The complete games by winner and length, or None if there are infinitely many."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What a search may spend on each position. Setting `cancelled` ends it as a timeout would."""
+
+    timeout: float = DEFAULT_TIMEOUT
+    progress: Progress = silent
+    cancelled: Event = field(default_factory=Event)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.timeout, int | float) or not 0 < self.timeout < inf:
+            raise InputError("--timeout is a number of seconds above 0.")
+
+
+class Proofs(Protocol):
+    """Values of one game that took long to prove, kept for next time."""
+
+    def recall(self, positions: Positions) -> Values:
+        """What is kept of these positions, in any orientation: UNKNOWN where nothing is."""
+
+    def keep(self, positions: Positions, values: Values) -> None:
+        """Keep these values, exact or partial, unless more is already known of them."""
+
+
+def evaluate_by_values(
+    oracle: Oracle,
+    positions: Positions,
+    values: Values | None = None,
+    moves: Moves | None = None,
+    source: str = "table",
+) -> Evaluation:
+    """Ask for the value after each move. Pass `values` if known, and `moves` for only those."""
+    game = oracle.game
+    if moves is None:
+        moves = game.moves(positions, None if values is None else values.results)
+    children = game.play(positions, moves)
+    if values is None:
+        # One question for both: most of a lookup's time is the fixed cost of asking.
+        both = oracle.values(Positions.join((positions, children)))
+        values, after = both[: len(positions)], both[len(positions) :]
+    else:
+        after = oracle.values(children)
+    return Evaluation(game, positions, values, moves, children, after, source)
