@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import isqrt, prod
 
+from catalog.notation.encoding import decode
 from catalog.notation.layouts import Layout, Rows, layouts_of
 from catalog.notation.lists import MAX_DEPTH, parse_list, too_deep
 from catalog.notation.marks import MARK_OF, meaning, read_marks, tidy
+from catalog.notation.options import NO_OPTIONS, InputOptions
 from catalog.notation.printing import empty_board
 from catalog.rules.variant import Rules
 from catalog.support.errors import InputError, LimitError, quoted
@@ -39,8 +41,12 @@ class Written:
     notes: tuple[str, ...] = ()
 
 
-def read_board(board: object, rules: Rules | None = None) -> Written:
+def read_board(
+    board: object, rules: Rules | None = None, options: InputOptions = NO_OPTIONS
+) -> Written:
     """Read text, nested lists or an array. Without `rules`, it must be a square or a cube."""
+    if isinstance(board, bytes):
+        board = decode(board, options.encoding)
     if not isinstance(board, str):
         return _choose(_list_layouts(board), rules)
     if len(board) > MAX_BOARD_CHARACTERS:

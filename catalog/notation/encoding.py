@@ -34,8 +34,8 @@ def encoding_of(head: bytes) -> tuple[str, str]:
     return "utf-8-sig", _WINDOWS
 
 
-def decode(data: bytes) -> str:
-    return data.decode(*encoding_of(data))
+def decode(data: bytes, encoding: str | None = None) -> str:
+    return data.decode(encoding) if encoding else data.decode(*encoding_of(data))
 
 
 def guarded(cell: str) -> str:

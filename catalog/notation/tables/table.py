@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from catalog.notation.boards import Written
 from catalog.notation.encoding import unguarded
+from catalog.notation.options import NO_OPTIONS, InputOptions, Listed
 from catalog.notation.tables.columns import BoardColumns
 from catalog.notation.tables.records import (
     TOO_LONG,
@@ -62,10 +63,12 @@ def table_of(boards: Iterable[Any], rules: Rules | None) -> BoardTable:
 
 
 def read_table(
-    source: Source, rules: Rules | None, columns: str | Sequence[str | int] | None = None
+    source: Source, rules: Rules | None, options: InputOptions | Listed = NO_OPTIONS
 ) -> BoardTable:
     """Open a file of boards. Raises InputError if it has none, or they might be in two places."""
-    wanted = columns.split(",") if isinstance(columns, str) else [*map(str, columns or ())]
+    if not isinstance(options, InputOptions):
+        options = InputOptions.of(columns=options)
+    wanted = list(options.columns)
     lines = lines_of(source)
     head = list(islice(filter(None, lines), 1))
     head += islice(lines, SAMPLE_LINES)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -13,6 +12,7 @@ import numpy as np
 from catalog.notation.boards import Written
 from catalog.notation.printing import bitboards_in, move_names, print_boards
 from catalog.notation.tables.table import BoardTable, TableRow
+from catalog.query.bulk.rows import Hints
 from catalog.query.evaluate import evaluate
 from catalog.query.reading import assumptions, hints_of, read_positions, token_options, unreachable
 from catalog.query.state import rules_for
@@ -36,16 +36,6 @@ ADDED = (
 )
 
 _ROWS_PER_BATCH = 4000
-
-
-@dataclass(frozen=True)
-class Hints:
-    """The options that apply to every board."""
-
-    first: str | None = None
-    turn: str | None = None
-    token: int | None = None
-    numbering: str = "one"
 
 
 class FileLookup(Iterator[dict[str, Any]]):
