@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from catalog.support import painter as _painter
 from catalog.support.errors import (
     CatalogError,
     InputError,
@@ -23,6 +24,15 @@ __all__ = [
     "StorageError",
     "UnreachableError",
 ]
+
+
+def _pictures() -> _painter.Pictures:
+    from catalog.export import pictures
+
+    return pictures
+
+
+_painter.pictures = _pictures
 
 
 def __getattr__(name: str) -> object:

@@ -17,7 +17,16 @@ if TYPE_CHECKING:
     from catalog.analysis.play import Match
     from catalog.analysis.players.roster import PlayerSpec, Roster
     from catalog.notation.tables.records import Source
-    from catalog.query.answers import Check, Count, Export, GameCount, Lookup, Lookups, Variant
+    from catalog.query.answers import (
+        Check,
+        Count,
+        Export,
+        GameCount,
+        Lookup,
+        Lookups,
+        Variant,
+        VariantRules,
+    )
     from catalog.query.bulk import FileLookup
     from catalog.store.sql import Rows
     from catalog.store.table import StoredTable
@@ -76,6 +85,12 @@ class Catalog:
         from catalog.query.variants import list_variants
 
         return list_variants(self._tablebases)
+
+    def rules(self, variant: FilePath = "classic", *, numbering: str | None = None) -> VariantRules:
+        """A variant's rules as data: its cells, lines and links. It need not be built."""
+        from catalog.query.variant_rules import variant_rules
+
+        return variant_rules(self._tablebases.rules(variant), numbering)
 
     def drop(self, *specs: FilePath, variant: FilePath | None = None) -> list[str]:
         """Remove variants and return their names. If one is not built, none is removed."""

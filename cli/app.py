@@ -8,15 +8,21 @@ import typer
 
 from catalog import CatalogError
 
+from .arguments import checked
 from .commands import build, catalogue, counts, export, lookup, play, players, serve, variants
-from .options import TAKES_A_BOARD
 from .output import remark
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
-for takes_a_board in (lookup.lookup, export.export, players.odds):
-    app.command(context_settings=TAKES_A_BOARD)(takes_a_board)
 for command in (
+    lookup.lookup,
+    export.export,
+    players.odds,
     counts.count,
     counts.games,
     counts.sql,
@@ -54,6 +60,8 @@ def run(arguments: list[str]) -> int:
     command = typer.main.get_command(app)
     try:
         try:
+            if arguments and (chosen := getattr(command, "commands", {}).get(arguments[0])):
+                arguments = [arguments[0], *checked(chosen, arguments[1:])]
             with command.make_context("ttt", arguments) as context:
                 command.invoke(context)
         finally:

@@ -39,7 +39,32 @@ Moves = Annotated[
 First = Annotated[str | None, text("--first", metavar="x|o", help="The token that began.")]
 Turn = Annotated[str | None, text("--turn", metavar="x|o", help="The token to move.")]
 Numbering = Annotated[
-    str, Option("--numbering", metavar="one|zero|numpad", help="How moves number the cells.")
+    str | None,
+    text(
+        "--numbering",
+        metavar="one|zero|numpad|column",
+        help="How moves number the cells. Default: one, or column in connect4.",
+    ),
+]
+Marks = Annotated[
+    str | None, text("--marks", metavar="X,O,EMPTY", help="How cells are written, as in 1,0,-1.")
+]
+Planes = Annotated[
+    str | None,
+    text("--planes", metavar="LIST", help="Each plane: x, o, empty, mover, other or skip."),
+]
+Columns = Annotated[
+    str | None, text("--columns", metavar="LIST", help="The board's columns, as in 2-10.")
+]
+Encoding = Annotated[
+    str | None, text("--encoding", metavar="NAME", help="A file's encoding. Default: detected.")
+]
+
+Search = Annotated[
+    bool, Option("--search/--no-search", help="Prove by search what no table holds.")
+]
+SearchTimeout = Annotated[
+    float, Option("--timeout", metavar="SECONDS", help="The search's budget for one position.")
 ]
 
 Terminal = Annotated[
@@ -54,6 +79,3 @@ Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives th
 Timeout = Annotated[
     float, Option("--timeout", metavar="SECONDS", help="How long your function may take to move.")
 ]
-
-# A board may begin with a dash, so these commands take unknown options as the board.
-TAKES_A_BOARD = {"ignore_unknown_options": True}

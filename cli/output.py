@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import chain, islice
 from typing import Any
@@ -14,20 +13,25 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from catalog.notation.encoding import guarded
 from catalog.query.answers import Answer
+from catalog.support.cells import distinct_names, flattened, guarded
 
 from .options import Format
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_NULLABLE_PARTS = {"odds": ("first", "second", "draw"), "draw_range": ("low", "high")}
-_FRACTIONS = ("score", "luck", "skill")
 _ROWS_THAT_SET_WIDTHS = 200
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError
+
+
+class _UnixLines:
+    """Stdout for a CSV writer, which quotes a carriage return only if its rows end with one."""
+
+    def write(self, row: str) -> None:
+        sys.stdout.write(row.removesuffix("\r\n") + "\n")
 
 
 @cache
@@ -64,21 +68,6 @@ def print_json(data: object, output: Format) -> None:
             print(json.dumps(item))
 
 
-def flattened(data: Mapping[str, Any]) -> dict[str, Any]:
-    """An answer's JSON as one CSV row. Scores are decimal: a spreadsheet reads 5/21 as a date."""
-    row: dict[str, Any] = {}
-    for key, value in data.items():
-        if key in _NULLABLE_PARTS and value is None:
-            value = dict.fromkeys(_NULLABLE_PARTS[key])
-        if isinstance(value, Mapping):
-            row |= {f"{key}_{part}": item for part, item in flattened(value).items()}
-        elif isinstance(value, list):
-            row[key] = " ".join(map(str, value))
-        else:
-            row[key] = float(Fraction(value)) if key in _FRACTIONS and value else value
-    return row
-
-
 def print_answers(answers: Sequence[Answer], output: Format, columns: Sequence[str] = ()) -> None:
     """Print a list of answers. `columns` are the headings to print if it is empty."""
     print_records([answer.to_dict() for answer in answers], output, columns)
@@ -95,13 +84,11 @@ def print_records(data: list[dict[str, Any]], output: Format, columns: Sequence[
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output: Format) -> None:
     """Stream rows in any format, holding only a few of them."""
     if output == Format.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer = csv.writer(_UnixLines(), lineterminator="\r\n")
         writer.writerows([*map(_csv_cell, row)] for row in chain([columns], rows))
     elif output == Format.table:
         print_table(columns, rows)
     else:
-        from catalog.notation.tables.table import distinct_names
-
         names = distinct_names(columns)
         stream_json((dict(zip(names, row, strict=True)) for row in rows), output)
 

@@ -2,46 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
 from typing import TYPE_CHECKING, Any
+
+from catalog.support import painter
+from catalog.support.answer import INTERNAL as INTERNAL
+from catalog.support.answer import ON_REQUEST as ON_REQUEST
+from catalog.support.answer import Answer as Answer
 
 if TYPE_CHECKING:
     from catalog.rules.positions import Array
     from catalog.rules.variant import Rules
-
-ON_REQUEST = {"json": "unless None"}
-INTERNAL = {"json": "never"}
-_ALREADY_PLAIN = {str, int, float, bool, type(None)}
-
-
-@dataclass(frozen=True)
-class Answer:
-    def to_dict(self) -> dict[str, Any]:
-        """Plain data, ready for `json.dumps`. An exact score becomes text such as "5/21"."""
-        data = {}
-        for name, always in self._keys():
-            value = getattr(self, name)
-            if always or value is not None:
-                data[name] = value if type(value) in _ALREADY_PLAIN else _plain(value)
-        return data
-
-    @classmethod
-    @cache
-    def _keys(cls) -> list[tuple[str, bool]]:
-        """The fields that go into JSON, and whether each does even when it is None."""
-        return [(part.name, not part.metadata) for part in fields(cls) if part.metadata != INTERNAL]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Answer):
-        return value.to_dict()
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return str(value) if type(value) is Fraction else value
 
 
 @dataclass(frozen=True)
@@ -62,20 +35,56 @@ class Tokens(Answer):
 
 
 @dataclass(frozen=True)
+class VariantRules(Answer):
+    """A variant's rules as data: all that is needed to draw its board. Cells count from 1.
+
+    `numbers` has the number that moves use for each cell, in the `numbering` named. `line_tokens`
+    are those whose lines end the game, and `placed_tokens` those that are ever placed.
+    """
+
+    variant: str
+    rules: str
+    cells: int
+    sides: tuple[int, ...] | None
+    lines: tuple[tuple[int, ...], ...]
+    links: tuple[tuple[int, ...], ...]
+    tokens: str
+    p: float | None
+    bag: tuple[int, int] | None
+    goal: str
+    gravity: bool
+    pieces: int | None
+    blocked: tuple[int, ...]
+    wrap: bool
+    numbering: str
+    numbers: tuple[int, ...]
+    has_chance: bool
+    own_tokens: bool
+    own_lines: bool
+    own_links: bool
+    line_tokens: tuple[str, ...]
+    placed_tokens: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Move(Answer):
-    """A legal move and the position after it. `outcome` is the mover's; `plies` counts the move."""
+    """A legal move and the position after it. `outcome` is the mover's; `plies` counts the move.
+
+    What a search has not proved is None.
+    """
 
     move: str
     cell: int
     token: str
     board: str
     position: str
-    best: bool
+    best: bool | None
     outcome: str | None
     winner: str | None
     plies: int | None
-    score: Fraction
-    odds: Odds
+    score: Fraction | None
+    odds: Odds | None
+    plies_at_most: int | None
 
 
 @dataclass(frozen=True)
@@ -102,13 +111,25 @@ class Lookup(Answer):
     winner: str | None
     plies: int | None
     score: Fraction
-    odds: Odds
+    odds: Odds | None
     moves: tuple[Move, ...]
     notes: tuple[str, ...]
+    source: str
+    complete: bool
+    plies_at_most: int | None
     line: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
     parents: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
     witness: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
-    _rules: Rules = field(metadata=INTERNAL, repr=False, compare=False)
+    rules: VariantRules = field(metadata=INTERNAL, compare=False)
+    _rules: Rules = field(metadata=INTERNAL, compare=False)
+
+    def to_svg(self) -> str:
+        """A picture of the board, with what each move gives."""
+        return painter.pictures().board_svg(self)
+
+    def _keys_in_repr(self) -> Iterable[str]:
+        value = ("score",) if self.winner is None else ("winner", "plies")
+        return ("variant", "position", "turn", *value, "moves")
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +150,12 @@ class Lookups(Answer):
     odds: Array
     best_cells: Array
 
+    def _table(self) -> list[dict[str, Any]]:
+        columns = {name: rows for name, rows in self.to_dict().items() if isinstance(rows, list)}
+        columns["odds"] = [Odds(*odds).to_dict() for odds in columns["odds"]]
+        rows = zip(*columns.values(), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Grouped(Answer):
@@ -138,6 +165,9 @@ class Grouped(Answer):
 
     def to_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in self.by} | super().to_dict()
+
+    def _keys_in_repr(self) -> Iterable[str]:
+        return (*self.by, *super()._keys_in_repr())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,24 +211,6 @@ class Variant(Answer):
     score: Fraction | None = None
     odds: Odds | None = None
     unfinished: bool = False
-
-
-@dataclass(frozen=True)
-class Layout(Answer):
-    """A variant's board and options, with cells counted from 1. `p` is a coin's chance of X."""
-
-    variant: str
-    rules: str
-    cells: int
-    sides: tuple[int, ...] | None
-    lines: tuple[tuple[int, ...], ...]
-    links: tuple[tuple[int, ...], ...]
-    tokens: str
-    p: float | None
-    bag: tuple[int, int] | None
-    goal: str
-    gravity: bool
-    pieces: int | None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
 from catalog.query.evaluate import OUTCOMES, evaluate, outcomes, spelled
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
+from catalog.query.variant_rules import variant_rules
 from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
@@ -57,6 +58,7 @@ def look_up(
             best,
             OUTCOMES[outcome] if outcome >= 0 else None,
             *value,
+            None,
         )
         for action, cell, board, text, best, outcome, value in zip(
             actions.tolist(),
@@ -93,6 +95,10 @@ def look_up(
         line=best_line,
         parents=_steps(solved, state, *_parents(solved, position)) if parents else None,
         witness=_witness(solved, state) if witness else None,
+        source="table",
+        complete=True,
+        plies_at_most=None,
+        rules=variant_rules(rules, state.numbering),
         _rules=rules,
     )
 

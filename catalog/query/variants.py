@@ -1,6 +1,6 @@
 """What a catalogue holds."""
 
-from catalog.query.answers import Layout, Variant
+from catalog.query.answers import Variant
 from catalog.query.evaluate import spelled
 from catalog.rules.variant import PRESETS, Rules
 from catalog.store.tablebases import Tablebases
@@ -28,24 +28,3 @@ def list_variants(tablebases: Tablebases) -> list[Variant]:
         [*map(tablebases.rules, PRESETS), *tablebases.built(), *tablebases.unfinished()]
     )
     return [describe(tablebases, rules) for rules in every]
-
-
-def layout(rules: Rules) -> Layout:
-    lines, links = (
-        tuple(tuple(cell + 1 for cell in cells) for cells in groups)
-        for groups in (rules.winning_sets, rules.slides)
-    )
-    return Layout(
-        variant=rules.name,
-        rules=rules.sentence,
-        cells=rules.cells,
-        sides=rules.sides,
-        lines=lines,
-        links=links,
-        tokens=rules.tokens,
-        p=float(rules.coin_bias) if rules.tokens == "coin" else None,
-        bag=rules.bag_contents if rules.tokens == "bag" else None,
-        goal=rules.goal,
-        gravity=rules.gravity,
-        pieces=rules.pieces,
-    )

@@ -70,6 +70,14 @@ def one_of(kind: str, value: object, choices: Iterable[str]) -> str:
     return word
 
 
+def require_package(package: str, purpose: str) -> None:
+    """Raise with the install command unless a package that no extra brings is present."""
+    from importlib.util import find_spec
+
+    if find_spec(package) is None:
+        raise InputError(f"{purpose} needs {package}.\nInstall it: pip install {package}")
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Raise with the install command unless the modules of an optional extra are present."""
     from importlib.util import find_spec

@@ -21,10 +21,10 @@ from catalog.export.dataset import Request as ExportRequest
 from catalog.front import Catalog
 from catalog.notation.moves import read_moves
 from catalog.notation.tables.table import table_of
-from catalog.query.answers import Count, GameCount, Layout, Lookup, Variant
+from catalog.query.answers import Count, GameCount, Lookup, Variant, VariantRules
 from catalog.query.bulk import FileLookup, Hints
 from catalog.query.state import read_state
-from catalog.query.variants import layout
+from catalog.query.variant_rules import variant_rules
 from catalog.support.errors import InputError, LimitError, one_of, require_extra
 from catalog.web import downloads
 from catalog.web.responses import SpellCheckedRoute, answer, cache_headers, unchanged
@@ -114,10 +114,10 @@ def api_routes(catalog: Catalog) -> APIRouter:
         """The presets, built or not, and every other built variant."""
         return answer(request, [variant.to_dict() for variant in catalog.variants()])
 
-    @router.get("/api/rules", responses=responses(Layout))
+    @router.get("/api/rules", responses=responses(VariantRules))
     def rules(request: Request, variant: Spec = "classic") -> Response:
         """What it takes to draw a variant: its cells, lines and links."""
-        return answer(request, layout(tablebases.rules(variant)).to_dict())
+        return answer(request, variant_rules(tablebases.rules(variant)).to_dict())
 
     @router.get("/api/count", responses=responses(list[Count]))
     def count(

@@ -1,6 +1,5 @@
 """The lookup command."""
 
-import re
 import sys
 from typing import Annotated, Any
 
@@ -10,7 +9,6 @@ from catalog import Catalog, InputError
 from catalog.notation.boards import MAX_BOARD_CHARACTERS
 from catalog.notation.encoding import decode
 from catalog.query.answers import Lookup
-from catalog.support.errors import quoted
 
 from .. import options
 from ..options import Format, text
@@ -27,8 +25,6 @@ def given_board(board: str | None) -> str | None:
     if board == "-":
         # Four bytes a character at most, so the reader still sees that it is too long.
         return decode(sys.stdin.buffer.read(4 * MAX_BOARD_CHARACTERS + 8))
-    if board and re.match(r"--?[xobe]*[acdf-np-wyz]", board, re.IGNORECASE):
-        raise InputError(f"No such option: {quoted(board)}.\nSee the options with --help.")
     return board
 
 

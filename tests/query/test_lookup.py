@@ -10,6 +10,7 @@ from catalog import InputError, UnreachableError
 WON = {
     "winner": "first",
     "plies": 1,
+    "plies_at_most": None,
     "score": "1",
     "odds": {"first": 1.0, "second": 0.0, "draw": 0.0},
 }
@@ -23,6 +24,7 @@ def test_the_json_shape_is_the_same_from_the_library_and_the_cli(cat, ttt):
         "variant": "classic", "board": "XXO/OX./O..", "position": "XXO/OX./O..",
         "canonical": "..O/.XO/OXX", "swap_canonical": "..O/.XO/OXX", "turn": "first", "ply": 6,
         "tokens": {"first": "X", "second": "O"}, "terminal": False, **WON, "notes": [],
+        "source": "table", "complete": True,
         "moves": [{"move": "X8", "cell": 8, "token": "X", "board": "XXO/OX./OX.",
                    "position": "XXO/OX./OX.", "best": True, "outcome": "win", **WON}],
     }  # fmt: skip
@@ -31,7 +33,14 @@ def test_the_json_shape_is_the_same_from_the_library_and_the_cli(cat, ttt):
 
 
 def test_the_public_names():
-    errors = ["CatalogError", "InputError", "NotBuiltError", "StorageError", "UnreachableError"]
+    errors = [
+        "CatalogError",
+        "InputError",
+        "NotBuiltError",
+        "NotSolvedError",
+        "StorageError",
+        "UnreachableError",
+    ]
     assert catalog.__all__ == ["Catalog", *errors]
 
 

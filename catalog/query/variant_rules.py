@@ -1,0 +1,44 @@
+"""A variant's rules as an answer, for those who draw its board."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from catalog.notation.printing import cell_numbers
+from catalog.query.answers import VariantRules
+from catalog.rules.game import game_of
+from catalog.rules.positions import FIRST, TOKENS, UNDECIDED, O, X
+from catalog.rules.variant import Rules
+
+
+@lru_cache(maxsize=64)
+def variant_rules(rules: Rules, numbering: str | None = None) -> VariantRules:
+    game = game_of(rules)
+    numbering = numbering or "one"
+    return VariantRules(
+        variant=rules.name,
+        rules=rules.sentence,
+        cells=rules.cells,
+        sides=rules.sides,
+        lines=_from_one(rules.winning_sets),
+        links=_from_one(rules.slides),
+        tokens=rules.tokens,
+        p=float(rules.coin_bias) if rules.tokens == "coin" else None,
+        bag=rules.bag_contents if rules.tokens == "bag" else None,
+        goal=rules.goal,
+        gravity=rules.gravity,
+        pieces=rules.pieces,
+        blocked=tuple(cell + 1 for cell in range(game.cells) if not (game.full >> cell) & 1),
+        wrap=False,
+        numbering=numbering,
+        numbers=tuple(cell_numbers(rules, numbering)),
+        has_chance=game.traits.has_chance,
+        own_tokens=game.traits.own_tokens,
+        own_lines=bool(rules.lines),
+        own_links=bool(rules.links),
+        line_tokens=tuple(TOKENS[t] for t in (X, O) if game.line_results[FIRST][t] != UNDECIDED),
+        placed_tokens=tuple(TOKENS[token] for token in (X, O) if game.supply[token]),
+    )
+
+
+def _from_one(groups: Iterable[Iterable[int]]) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(cell + 1 for cell in cells) for cells in groups)
