@@ -39,6 +39,11 @@ class Written:
     turn: str | None = None
     first: str | None = None
     notes: tuple[str, ...] = ()
+    ages: tuple[int, ...] | None = None
+
+    def given(self, first: str | None, turn: str | None) -> "Written":
+        """The board in the light of --first and --turn."""
+        return self
 
 
 def read_board(
