@@ -1,0 +1,52 @@
+"""What each kind of packed table supplies: how it is sized, solved, and turned into chunks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, NamedTuple
+
+from catalog.rules.game import Game
+from catalog.solve.packed.sections import Sections, Shard
+from catalog.solve.packed.shards import PlyCost, PlySolver, Solved
+
+KEY_BITS = 48
+
+
+class Piece(NamedTuple):
+    """One chunk of a shard's values, on its way to the catalogue."""
+
+    first_key: int
+    """Below 2**KEY_BITS, and rising from each chunk of a shard to the next."""
+    frame: bytes
+
+
+class Scheme(ABC):
+    """Only `solver` and `restore` may import numba: a lookup and a dry run do without."""
+
+    name: ClassVar[str]
+    """The key scheme that its builds record. What a name stands for never changes."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @abstractmethod
+    def obstacle(self) -> str | None:
+        """Why it cannot hold the game, to follow "The packed store", or None if it can."""
+
+    @abstractmethod
+    def costs(self) -> list[PlyCost]:
+        """An estimate for each ply from 0 to the last. It is the same on every machine."""
+
+    @abstractmethod
+    def default_keep_plies(self) -> int:
+        """The last ply to store when the user names none."""
+
+    @abstractmethod
+    def solver(self, sections: Sections, ply: int) -> PlySolver: ...
+
+    @abstractmethod
+    def pack(self, ply: int, solved: Solved) -> Iterable[Piece]:
+        """The chunks that store a shard."""
+
+    @abstractmethod
+    def restore(self, sections: Sections, shard: Shard, frames: list[bytes]) -> Solved:
+        """The inverse of `pack`, for a build that resumes. It may leave COUNTS out."""
