@@ -56,8 +56,9 @@ def print_notes(notes: Iterable[str], output: Format = Format.table) -> None:
             remark(f"Note: {note}")
 
 
-def say(text: str | Text = "", style: str = "") -> None:
-    console().print(Text(printable(text), style) if isinstance(text, str) else text)
+def say(text: str | Text = "", style: str = "", wrap: bool = True) -> None:
+    line = Text(printable(text), style) if isinstance(text, str) else text
+    console().print(line, soft_wrap=not wrap)
 
 
 def print_json(data: object, output: Format) -> None:

@@ -1,14 +1,15 @@
-"""Every move of many positions at once, with its value."""
+"""Exact values from an oracle, and values in the words of an answer."""
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.query.answers import Odds
 from catalog.rules.game import Game, Moves
-from catalog.rules.positions import WINNERS, Array, Positions
+from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, WINNERS, Array, Positions
 from catalog.solve.evaluation import Evaluation
 from catalog.solve.oracle import Oracle, evaluate_by_values
 from catalog.solve.values import NO_PLIES, Values
@@ -36,29 +37,49 @@ def evaluate(
 
 
 def outcomes(winner: Array, turn: Array) -> Array:
-    """Winners as the player to move sees them: indexes into OUTCOMES, or -1 for none."""
-    return np.where((winner == 0) | (winner == 1), winner ^ turn, winner)
+    """Winners as the player to move sees them: indexes into OUTCOMES, or below 0 for none."""
+    return np.where((winner == FIRST) | (winner == SECOND), winner ^ turn, winner)
 
 
 class Value(NamedTuple):
+    """A value in the words and types of an answer. What is not proved is None."""
+
     winner: str | None
     plies: int | None
-    score: Fraction
-    odds: Odds
+    score: Fraction | None
+    odds: Odds | None
 
 
 def spelled(game: Game, values: Values) -> list[Value]:
-    """Values in the words and types of an answer."""
-    columns = [column.tolist() for column in (values.winner, values.plies, values.score)]
-    rows = zip(*columns, *values.odds.T.tolist(), strict=True)
-    return [_value(game.denominator, *row) for row in rows]
+    winners, plies = values.winner.tolist(), values.plies.tolist()
+    if values.numerators is None:
+        return list(map(_certain_value, winners, plies))
+    rows = zip(winners, plies, values.score.tolist(), *values.odds.T.tolist(), strict=True)
+    return [_chance_value(game.denominator, *row) for row in rows]
 
 
-@lru_cache(maxsize=1024)
-def _value(denominator: int, winner: int, plies: int, score: int, *odds: float) -> Value:
+def bounds(values: Values) -> list[int | None]:
+    """Each value's `plies_at_most`."""
+    if values.at_most is None:
+        return [None] * len(values)
+    unproved = np.where(values.plies == NO_PLIES, values.at_most, NO_PLIES)
+    return [None if plies == NO_PLIES else plies for plies in unproved.tolist()]
+
+
+@cache
+def _certain_value(winner: int, plies: int) -> Value:
+    score = (winner == FIRST) - (winner == SECOND)
+    odds = (float(winner == result) for result in (FIRST, SECOND, DRAW))
+    return _chance_value(1, winner, plies, score, *odds)
+
+
+@lru_cache(maxsize=4096)
+def _chance_value(denominator: int, winner: int, plies: int, score: int, *odds: float) -> Value:
+    if winner < UNDECIDED:
+        return Value(None, None, None, None)
     return Value(
-        WINNERS[winner] if winner >= 0 else None,
+        None if winner == UNDECIDED else WINNERS[winner],
         None if plies == NO_PLIES else plies,
         Fraction(score, denominator),
-        Odds(*odds),
+        None if isnan(odds[0]) else Odds(*odds),
     )

@@ -89,7 +89,7 @@ def lookup(
     else:
         from ..views.lookup import show_lookup
 
-        show_lookup(answer, numbering)
+        show_lookup(answer)
     print_notes(answer.notes)
 
 

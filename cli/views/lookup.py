@@ -7,11 +7,10 @@ from rich.text import Text
 from catalog.query.answers import Lookup, Move, Step
 
 from ..output import print_table, printable, say
+from .board import cell_room, draw_board
 from .drawing import (
     ODDS_COLUMNS,
     OUTCOME_STYLES,
-    cell_room,
-    draw_board,
     marked,
     odds_bar,
     odds_cells,
@@ -21,17 +20,16 @@ from .drawing import (
     score_text,
 )
 
+_ROOM_FOR_WORDS = len("loss 12")
+_MOST_CELLS_LISTED_AS_POSITIONS = 30
 
-def show_lookup(answer: Lookup, numbering: str) -> None:
-    say(Text.assemble((printable(answer.variant), "bold"), "  ", answer.position))
-    draw_board(answer._rules, answer.board, numbering, cell_labels(answer))
+
+def show_lookup(answer: Lookup) -> None:
+    say(Text.assemble((printable(answer.variant), "bold"), "  ", answer.position), wrap=False)
+    draw_board(answer.rules, answer.board, cell_labels(answer))
     say(verdict(answer), "bold")
-    if answer._rules.chance and not answer.terminal:
-        odds = answer.odds
-        shares = f"  first {odds.first:.2%}, draw {odds.draw:.2%}, second {odds.second:.2%}"
-        say(odds_bar(odds, 30) + shares)
-        view = "" if answer.turn == "first" else " The cells show second's own score."
-        say(f"Score {score_text(answer.score)}: first's wins less second's.{view}")
+    if answer.rules.has_chance and not answer.terminal:
+        _show_chances(answer)
     if answer.moves:
         say()
         _show_moves(answer)
@@ -45,74 +43,110 @@ def show_lookup(answer: Lookup, numbering: str) -> None:
 
 
 def verdict(answer: Lookup) -> str:
+    """The value and what to play, in one sentence."""
     if answer.terminal:
-        drawn = answer.winner in (None, "draw")
-        winner = None if drawn else player_name(answer.tokens, str(answer.winner))
-        return f"Game over: {winner} has won." if winner else "Game over: a draw."
-    mover, best = (
-        player_name(answer.tokens, answer.turn),
-        [move for move in answer.moves if move.best],
-    )
-    if answer._rules.chance:
+        if answer.winner in (None, "draw"):
+            return "Game over: a draw."
+        return f"Game over: {player_name(answer.tokens, str(answer.winner))} has won."
+    mover = f"{player_name(answer.tokens, answer.turn)} to move"
+    best = [move for move in answer.moves if move.best]
+    if answer.rules.has_chance:
         tokens = sorted({move.token for move in best}, reverse=True)
         advice = (f"with {t} play {_places([m for m in best if m.token == t])}" for t in tokens)
-        return f"{mover} to move: {'; '.join(advice)}."
-    choice = _places(best, tokens=answer._rules.tokens == "free")
+        return f"{mover}: {'; '.join(advice)}."
+
+    keeping = [move for move in answer.moves if move.winner == answer.winner]
+    choice = _places(best or keeping, with_tokens=_has_two_tokens(answer))
+    all_are_best = len(best) == len(answer.moves) and len(best) > 1
     if answer.winner == "draw":
-        anything = len(best) == len(answer.moves) > 1
-        return f"{mover} to move draws: {'every move holds' if anything else f'play {choice}'}."
+        advice_text = "every move holds" if all_are_best else f"play {choice}"
+        return f"{mover} draws: {advice_text}." if choice else f"{mover} draws."
     if answer.winner == answer.turn:
-        return f"{mover} to move wins in {plies_text(answer.plies)}: play {choice}."
-    if len(best) == len(answer.moves):
-        return f"{mover} to move loses in {plies_text(answer.plies)}, whatever the move."
-    return f"{mover} to move loses in {plies_text(answer.plies)}: {choice} lasts longest."
-
-
-def _places(moves: Sequence[Move], tokens: bool = False) -> str:
-    return one_of_text([move.move if tokens else move.move[1:] for move in moves])
+        return f"{mover} wins{_distance(answer)}" + (f": play {choice}." if choice else ".")
+    if not best or len(best) == len(answer.moves):
+        return f"{mover} loses{_distance(answer)}, whatever the move."
+    return f"{mover} loses{_distance(answer)}: {choice} lasts longest."
 
 
 def cell_labels(answer: Lookup) -> dict[int, list[Text]]:
     """What playing in each empty cell gives the mover: a line for each token that may go there."""
     best_there: dict[tuple[int, str], Move] = {}
     for move in answer.moves:
-        best_there.setdefault((move.cell - 1, move.token), move)
-    both = not answer.tokens and answer._rules.tokens != "shared"
-    room = cell_room(answer._rules) - 2 * both
+        best_there.setdefault((move.cell, move.token), move)
     labels: dict[int, list[Text]] = {}
-    for (cell, token), move in sorted(best_there.items(), key=lambda item: item[0][1] == "O"):
-        if answer._rules.chance:
-            gain = float(move.score) * (1 if answer.turn == "first" else -1)
-            words = f"{gain:+.2f}"
-            style = OUTCOME_STYLES["win" if gain > 0 else "loss" if gain < 0 else "draw"]
-        else:
-            outcome, plies = str(move.outcome), move.plies or ""
-            words = f"{outcome} {plies}".strip() if room >= 7 else f"{outcome[0].upper()}{plies}"
-            style = OUTCOME_STYLES[outcome]
+    for move in sorted(best_there.values(), key=lambda move: move.token == "O"):
+        prefix = f"{move.token} " if _has_two_tokens(answer) else ""
+        room = cell_room(answer.rules) - len(prefix)
+        words, style = _gives(answer, move, room)
         if len(words) <= room:
-            label = Text(f"{token} " * both + words, style + " bold" * move.best)
-            labels.setdefault(cell, []).append(label)
+            label = Text(prefix + words, f"{style} bold" if move.best else style)
+            labels.setdefault(move.cell, []).append(label)
     return labels
 
 
-def _show_moves(answer: Lookup) -> None:
-    def start(move: Move) -> list[Text]:
-        return [marked(move.move), Text("best" if move.best else "", "bold")]
+def _gives(answer: Lookup, move: Move, room: int) -> tuple[str, str]:
+    """What a move gives its player, in about `room` characters, and the style for that."""
+    if move.score is None:
+        return "?", "dim"
+    if answer.rules.has_chance:
+        gain = float(move.score if answer.turn == "first" else -move.score)
+        return f"{gain:+.2f}", OUTCOME_STYLES["win" if gain > 0 else "loss" if gain < 0 else "draw"]
+    outcome, plies = str(move.outcome), _plies(move)
+    words = f"{outcome} {plies}".strip()
+    if room < max(len(words), _ROOM_FOR_WORDS):
+        words = f"{outcome[0].upper()}{plies}"
+    return words, OUTCOME_STYLES[outcome]
 
-    if answer._rules.chance:
-        rows = [
-            [*start(move), Text(score_text(move.score), justify="right"), *odds_cells(move.odds)]
-            for move in answer.moves
-        ]
-        print_table(["move", "", "score", *ODDS_COLUMNS], rows)
-        return
-    print_table(
-        ["move", "", "result", "plies", "position"],
-        [
-            [*start(m), Text(str(m.outcome), OUTCOME_STYLES[str(m.outcome)]), m.plies, m.position]
-            for m in answer.moves
-        ],
-    )
+
+def _has_two_tokens(answer: Lookup) -> bool:
+    return not answer.rules.own_tokens and len(answer.rules.placed_tokens) > 1
+
+
+def _distance(answer: Lookup) -> str:
+    if answer.plies_at_most is not None:
+        return f" in at most {plies_text(answer.plies_at_most)}"
+    return "" if answer.plies is None else f" in {plies_text(answer.plies)}"
+
+
+def _plies(move: Move) -> str:
+    return f"<={move.plies_at_most}" if move.plies_at_most else str(move.plies or "")
+
+
+def _places(moves: Sequence[Move], with_tokens: bool = False) -> str:
+    names = [move.move if with_tokens else move.move[1:] for move in moves]
+    return one_of_text(names) if names else ""
+
+
+def _show_chances(answer: Lookup) -> None:
+    if odds := answer.odds:
+        shares = f"  first {odds.first:.2%}, draw {odds.draw:.2%}, second {odds.second:.2%}"
+        say(odds_bar(odds, 30) + shares)
+    view = "" if answer.turn == "first" else " The cells show second's own score."
+    say(f"Score {score_text(answer.score)}: first's wins less second's.{view}")
+
+
+def _show_moves(answer: Lookup) -> None:
+    rows = [[marked(move.move), Text("best" if move.best else "", "bold")] for move in answer.moves]
+    pairs = list(zip(rows, answer.moves, strict=True))
+    if answer.rules.has_chance:
+        titles = ["score"]
+        for row, move in pairs:
+            score = "unknown" if move.score is None else score_text(move.score)
+            row.append(Text(score, justify="right"))
+        if all(move.odds for move in answer.moves):
+            titles += ODDS_COLUMNS
+            for row, move in pairs:
+                row += odds_cells(move.odds) if move.odds else []
+    else:
+        titles = ["result", "plies"]
+        for row, move in pairs:
+            row.append(Text(move.outcome or "unknown", OUTCOME_STYLES.get(str(move.outcome), "")))
+            row.append(Text(_plies(move) or "-", justify="right"))
+        if answer.rules.cells <= _MOST_CELLS_LISTED_AS_POSITIONS:
+            titles.append("position")
+            for row, move in pairs:
+                row.append(Text(move.position))
+    print_table(["move", "", *titles], rows)
 
 
 def _show_parents(parents: Sequence[Step]) -> None:

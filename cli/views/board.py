@@ -1,0 +1,109 @@
+"""A board, drawn for a terminal: a grid for each layer, side by side as far as they fit."""
+
+from collections.abc import Mapping, Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from catalog.query.answers import VariantRules
+
+from ..output import console, say
+from .drawing import marked
+
+Labels = Mapping[int, Sequence[Text]]
+"""Lines of text to go under the number or mark of each cell, counted from 1."""
+
+_POINTS_PER_ROW = 7
+_LINES_LISTED = 40
+_NARROWEST_CELL = 3
+_CELL_FRAME = len("│  ")
+_GAP_BETWEEN_LAYERS = 2
+
+
+def cell_room(rules: VariantRules) -> int:
+    """How many characters fit in a cell at the terminal's width."""
+    return (console().width - 1) // _columns_of(rules) - _CELL_FRAME
+
+
+def draw_board(rules: VariantRules, board: str, labels: Labels = {}) -> None:
+    """Draw a board with its empty cells numbered, and `labels` under the numbers."""
+    if cell_room(rules) < 2:
+        say(marked(board))
+        return
+    marks = dict(enumerate(board.replace("/", "")[: rules.cells], 1))
+    won = {cell for line in rules.lines if _is_complete(rules, marks, line) for cell in line}
+    cells = []
+    for cell in marks:
+        face = _face(rules, marks, cell)
+        if cell in won:
+            face.stylize("reverse")
+        cells.append(Text("\n").join([face, *labels.get(cell, ())]))
+    longest = max((len(label) for lines in labels.values() for label in lines), default=0)
+    _draw_layers(rules, cells, min(max(longest, _NARROWEST_CELL), cell_room(rules)))
+
+    def named(cell: int) -> str:
+        return str(rules.numbers[cell - 1])
+
+    if rules.own_lines:
+        _list("Lines", ["-".join(named(c) + marks[c].strip(".") for c in n) for n in rules.lines])
+    if rules.own_links:
+        _list("Links", ["-".join(map(named, link)) for link in rules.links])
+
+
+def _columns_of(rules: VariantRules) -> int:
+    """The cells in a drawn row. Points, and a single row that is too long, are wrapped."""
+    if rules.sides and (rules.cells > rules.sides[-1] or rules.cells <= _POINTS_PER_ROW):
+        return rules.sides[-1]
+    return min(rules.cells, _POINTS_PER_ROW)
+
+
+def _face(rules: VariantRules, marks: Mapping[int, str], cell: int) -> Text:
+    """The cell's mark or its number. A column's number stands only where its next mark falls."""
+    if marks[cell] != ".":
+        return marked(marks[cell])
+    if rules.numbering == "column" and marks.get(cell + _columns_of(rules)) == ".":
+        return Text(" ")
+    return Text(str(rules.numbers[cell - 1]), "dim")
+
+
+def _is_complete(rules: VariantRules, marks: Mapping[int, str], line: Sequence[int]) -> bool:
+    return any(all(marks[cell] == token for cell in line) for token in rules.line_tokens)
+
+
+def _draw_layers(rules: VariantRules, cells: list[Text], width: int) -> None:
+    columns = _columns_of(rules)
+    per_layer = rules.sides[-1] * rules.sides[-2] if rules.sides else rules.cells
+    if per_layer == rules.cells:
+        # A short last row gets a grid of its own: padding it would draw cells that do not exist.
+        in_full_rows = rules.cells - rules.cells % columns
+        for part in filter(None, (cells[:in_full_rows], cells[in_full_rows:])):
+            console().print(_grid(part, min(columns, len(part)), width))
+        return
+    layers = [cells[start : start + per_layer] for start in range(0, rules.cells, per_layer)]
+    layer_width = columns * (width + _CELL_FRAME) + 1 + _GAP_BETWEEN_LAYERS
+    most_abreast = max((console().width + _GAP_BETWEEN_LAYERS) // layer_width, 1)
+    # Four layers look better as two and two than as three and one.
+    abreast = max(count for count in range(1, most_abreast + 1) if len(layers) % count == 0)
+    for first in range(0, len(layers), abreast):
+        numbers = range(first, first + abreast)
+        strip = Table.grid(padding=(0, _GAP_BETWEEN_LAYERS))
+        strip.add_row(*(Text(f"layer {number + 1}", "dim") for number in numbers))
+        strip.add_row(*(_grid(layers[number], columns, width) for number in numbers))
+        console().print(strip)
+
+
+def _grid(cells: list[Text], columns: int, width: int) -> Table:
+    grid = Table(box=box.SQUARE, show_header=False, show_lines=True)
+    for _ in range(columns):
+        grid.add_column(justify="center", width=width)
+    for start in range(0, len(cells), columns):
+        grid.add_row(*cells[start : start + columns])
+    return grid
+
+
+def _list(title: str, items: list[str]) -> None:
+    listed = "  ".join(items[:_LINES_LISTED])
+    if len(items) > _LINES_LISTED:
+        listed += f"  and {len(items) - _LINES_LISTED} more"
+    say(marked(f"{title}: {listed}"))
