@@ -120,6 +120,8 @@ class Lookup(Answer):
     line: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
     parents: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
     witness: tuple[Step, ...] | None = field(metadata=ON_REQUEST)
+    ages: tuple[int, ...] | None = field(metadata=ON_REQUEST)
+    next_to_vanish: tuple[int, ...] | None = field(metadata=ON_REQUEST)
     rules: VariantRules = field(metadata=INTERNAL, compare=False)
     _rules: Rules = field(metadata=INTERNAL, compare=False)
 
@@ -149,9 +151,19 @@ class Lookups(Answer):
     score: Array
     odds: Array
     best_cells: Array
+    source: str = "table"
+    complete: Array | None = None
+    plies_at_most: Array | None = None
+    notes: tuple[str, ...] = ()
+    legal_mask: Array | None = field(default=None, metadata=ON_REQUEST)
+    safe_mask: Array | None = field(default=None, metadata=ON_REQUEST)
+    best_mask: Array | None = field(default=None, metadata=ON_REQUEST)
+    move_mover_scores: Array | None = field(default=None, metadata=ON_REQUEST)
+    move_plies: Array | None = field(default=None, metadata=ON_REQUEST)
 
     def _table(self) -> list[dict[str, Any]]:
         columns = {name: rows for name, rows in self.to_dict().items() if isinstance(rows, list)}
+        del columns["notes"]
         columns["odds"] = [Odds(*odds).to_dict() for odds in columns["odds"]]
         rows = zip(*columns.values(), strict=True)
         return [dict(zip(columns, row, strict=True)) for row in rows]
@@ -211,6 +223,28 @@ class Variant(Answer):
     score: Fraction | None = None
     odds: Odds | None = None
     unfinished: bool = False
+    keep_plies: int | None = None
+    source: str | None = None
+    plies_at_most: int | None = None
+    openings: int | None = None
+    safe_openings: int | None = None
+    random_odds: Odds | None = None
+
+
+@dataclass(frozen=True)
+class BuildPlan(Answer):
+    """What a build would take. `obstacle` says why it would be refused on this machine."""
+
+    variant: str
+    storage: str
+    shards: int
+    core_seconds: float
+    memory_bytes: int
+    work_bytes: int
+    disk_bytes: int
+    traffic_bytes: int
+    keep_plies: int | None
+    obstacle: str | None
 
 
 @dataclass(frozen=True)
@@ -226,10 +260,15 @@ class Check(Answer):
 
 @dataclass(frozen=True)
 class Export(Answer):
-    """What was written. A graph's `rows` are its nodes; a stream has no `path`."""
+    """What was written. A graph's `rows` are its nodes; a stream has no `path`.
+
+    `unproved` counts the positions that were left out because a search did not prove them.
+    """
 
     variant: str
     kind: str
     format: str
     rows: int
     path: str | None
+    notes: tuple[str, ...] = ()
+    unproved: int = 0

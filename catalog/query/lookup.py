@@ -98,6 +98,8 @@ def look_up(
         source="table",
         complete=True,
         plies_at_most=None,
+        ages=None,
+        next_to_vanish=None,
         rules=variant_rules(rules, state.numbering),
         _rules=rules,
     )

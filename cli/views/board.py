@@ -26,11 +26,12 @@ def cell_room(rules: VariantRules) -> int:
     return (console().width - 1) // _columns_of(rules) - _CELL_FRAME
 
 
-def draw_board(rules: VariantRules, board: str, labels: Labels = {}) -> None:
+def draw_board(rules: VariantRules, board: str, labels: Labels | None = None) -> None:
     """Draw a board with its empty cells numbered, and `labels` under the numbers."""
     if cell_room(rules) < 2:
         say(marked(board))
         return
+    labels = labels or {}
     marks = dict(enumerate(board.replace("/", "")[: rules.cells], 1))
     won = {cell for line in rules.lines if _is_complete(rules, marks, line) for cell in line}
     cells = []
