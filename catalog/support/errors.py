@@ -41,6 +41,10 @@ class StorageError(CatalogError):
     exit_code = 5
 
 
+class BusyError(StorageError):
+    """Another program holds the catalogue. The same call may succeed later."""
+
+
 def not_solved(variant: str, what: str = "The value") -> NotSolvedError:
     return NotSolvedError(f"{what} was not proved in time in {variant}.\nRaise --timeout.")
 
