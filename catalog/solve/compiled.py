@@ -24,6 +24,13 @@ COMPILING = "Compiling the solver (first use only)"
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
+_STEP_OPTIONS = {
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that makes no arrays.
@@ -35,14 +42,12 @@ def kernel(function: Function) -> Function:
 
 def kernel_step(function: Function) -> Function:
     """Compile a step that only kernels call. It is built into its callers, and cached with them."""
-    compiler = njit(
-        error_model="numpy",
-        forceinline=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        _nrt=False,
-    )
-    return cast(Function, compiler(function))
+    return cast(Function, njit(forceinline=True, **_STEP_OPTIONS)(function))
+
+
+def recursive_step(function: Function) -> Function:
+    """Compile a step that calls itself, and so cannot be built into its callers."""
+    return cast(Function, njit(**_STEP_OPTIONS)(function))
 
 
 def allocating_kernel(function: Function) -> Function:

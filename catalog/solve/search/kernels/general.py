@@ -1,0 +1,203 @@
+"""Tactics for any game whose marks stay: misère, wild, shared tokens, Order and Chaos, gravity.
+
+The rules are data: who may place which token, and who wins when a mover completes a token's line.
+Nothing here assumes that a mark helps whoever placed it, or that having to move is no harm.
+The attacker wins only by a line, never by filling the board.
+"""
+
+from numpy import uint64 as unsigned
+
+from catalog.rules.positions import UNDECIDED, O, X
+from catalog.solve.compiled import kernel_step, popcount
+from catalog.solve.search.kernels.lines import (
+    key_without_dead_cells,
+    sift_lines,
+    threats_building_on,
+)
+from catalog.solve.search.kernels.state import (
+    EVERYWHERE,
+    PLACES_O,
+    REFUTED,
+    STARTS_AFRESH,
+    THREATS_ONLY,
+    UNANSWERED,
+    Bitboard,
+    Node,
+    Search,
+    list_move,
+    lowest_cell,
+)
+from catalog.solve.search.pruning import Pruning
+
+TRIES_THREATS_FIRST = True
+
+_FORCED_MOVES = int(Pruning.FORCED_MOVES)
+_DEAD_CELLS = int(Pruning.DEAD_CELLS)
+
+_HEAVIEST_LINE = 1 << 12
+_LOSES_AT_ONCE = -(1 << 30)
+
+
+@kernel_step
+def size_up(search: Search, parent: Node, node: Node) -> int:
+    mover = _mover(search, node)
+    node.zone = EVERYWHERE
+    attacker_has_a_line = False
+    for token in range(2):
+        sift_lines(search, parent, node, token, _placements_left(search, mover, token, node.plies))
+        if node.live_cells[token] and _can_win_by(search, search.attacker, token):
+            attacker_has_a_line = True
+    if not attacker_has_a_line:
+        return REFUTED
+    if _winning_cells(search, node, mover):
+        return 1 if node.attacking else REFUTED
+    if not _safe_cells(search, node, X) | _safe_cells(search, node, O):
+        return REFUTED if node.attacking else 1
+    if node.plies == 1:
+        return REFUTED
+
+    threats = _winning_cells(search, node, 1 - mover)
+    node.is_forced = threats != 0 and search.pruning & _FORCED_MOVES != 0
+    if node.is_forced:
+        node.candidates = threats
+        can_block = threats & (_safe_cells(search, node, X) | _safe_cells(search, node, O))
+        if popcount(threats) > 1 or not can_block:
+            return REFUTED if node.attacking else 2
+        return UNANSWERED
+
+    node.key_x, node.key_o, node.candidates = node.x, node.o, node.playable
+    node.key_kind = 2 * search.attacker + node.attacking
+    if search.pruning & _DEAD_CELLS and not search.columns:
+        _merge_dead_cells(node)
+    return UNANSWERED
+
+
+@kernel_step
+def _mover(search: Search, node: Node) -> int:
+    attacker: int = search.attacker
+    return attacker if node.attacking else 1 - attacker
+
+
+@kernel_step
+def _placements_left(search: Search, mover: int, token: int, plies: int) -> int:
+    """How many of a token can be placed in time, or 0 if its lines count for nothing."""
+    if search.line_results[mover, token] == UNDECIDED:
+        return 0
+    by_mover = ((plies + 1) >> 1) if search.may_place[mover, token] else 0
+    by_other = (plies >> 1) if search.may_place[1 - mover, token] else 0
+    return by_mover + by_other
+
+
+@kernel_step
+def _wins_by_completing(search: Search, winner: int, completer: int, token: int) -> bool:
+    may_complete = search.may_place[completer, token]
+    return bool(may_complete and search.line_results[completer, token] == winner)
+
+
+@kernel_step
+def _can_win_by(search: Search, player: int, token: int) -> bool:
+    """Whether a line of a token can win for a player, whoever completes it."""
+    by_own_move = _wins_by_completing(search, player, player, token)
+    return by_own_move or _wins_by_completing(search, player, 1 - player, token)
+
+
+@kernel_step
+def _winning_cells(search: Search, node: Node, player: int) -> Bitboard:
+    """Where a player would win by moving now."""
+    cells = 0
+    for token in range(2):
+        if _wins_by_completing(search, player, player, token):
+            cells |= node.one_short[token] & node.playable
+    return cells
+
+
+@kernel_step
+def _safe_cells(search: Search, node: Node, token: int) -> Bitboard:
+    """Where the mover, who has no winning move, can place a token without ending the game."""
+    if not search.may_place[_mover(search, node), token]:
+        return 0
+    cells: Bitboard = node.playable & ~node.one_short[token]
+    return cells
+
+
+@kernel_step
+def _merge_dead_cells(node: Node) -> None:
+    """Without gravity, a move to a dead cell only passes the turn: all that counts is how many."""
+    key_without_dead_cells(node)
+    passes = node.playable & ~(node.live_cells[X] | node.live_cells[O])
+    if passes:
+        node.key_kind += 4 * popcount(passes)
+        _, other_passes = lowest_cell(passes)
+        node.candidates ^= other_passes
+
+
+@kernel_step
+def list_moves(search: Search, node: Node) -> None:
+    if node.effort <= THREATS_ONLY and not node.is_forced:
+        _list_threats(search, node)
+        return
+    if not node.is_forced:
+        _weigh_cells(search, node)
+    mover = _mover(search, node)
+    for token in range(2):
+        own_worth, other_worth = _worth(search, mover, token), _worth(search, mover, 1 - token)
+        gives_a_win = 0
+        if _wins_by_completing(search, 1 - mover, 1 - mover, token):
+            gives_a_win = node.two_short[token]
+        cells = node.candidates & _safe_cells(search, node, token)
+        while cells:
+            cell, cells = lowest_cell(cells)
+            if (gives_a_win >> cell) & 1:
+                priority = _LOSES_AT_ONCE
+            elif node.is_forced:
+                priority = 0
+            else:
+                advanced, spoiled = search.weights[token, cell], search.weights[1 - token, cell]
+                if own_worth == other_worth == 0:
+                    priority = advanced + spoiled  # Leave the other player the fewest safe moves.
+                else:
+                    priority = own_worth * advanced - other_worth * spoiled
+            list_move(node, cell | (token * PLACES_O), priority)
+
+
+@kernel_step
+def _worth(search: Search, player: int, token: int) -> int:
+    """1 if a token's lines can win only for this player, -1 if only for the other, else 0."""
+    return int(_can_win_by(search, player, token)) - int(_can_win_by(search, 1 - player, token))
+
+
+@kernel_step
+def _list_threats(search: Search, node: Node) -> None:
+    """List the moves that threaten a line which would win for the attacker alone."""
+    attacker = search.attacker
+    for token in range(2):
+        is_attackers = _wins_by_completing(search, attacker, attacker, token)
+        if not is_attackers or _can_win_by(search, 1 - attacker, token):
+            continue
+        cells = node.two_short[token] & node.playable
+        building = threats_building_on(search, node, token, node.last_attack)
+        while cells:
+            cell, cells = lowest_cell(cells)
+            is_fork = (node.forks[token] >> cell) & 1
+            move = cell | (token * PLACES_O)
+            if is_fork or (building >> cell) & 1:
+                list_move(node, move, 1 + is_fork)
+            else:
+                list_move(node, move | STARTS_AFRESH, 0)
+
+
+@kernel_step
+def _weigh_cells(search: Search, node: Node) -> None:
+    """Weigh each cell by the live lines of each token through it, the fuller the heavier."""
+    for token in range(2):
+        cells = node.playable
+        while cells:
+            cell, cells = lowest_cell(cells)
+            search.weights[token, cell] = 0
+        for number in range(node.first_line[token], node.first_line[token + 1]):
+            gaps = search.lines[unsigned(number)] & ~(node.x | node.o)
+            weight = _HEAVIEST_LINE >> min(popcount(gaps), 12)
+            cells = gaps & node.playable
+            while cells:
+                cell, cells = lowest_cell(cells)
+                search.weights[token, unsigned(cell)] += weight
