@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, FIRST, SECOND, Array, Indexes, Mask, Positions, marks_in
+from catalog.rules.positions import DRAW, FIRST, SECOND, Array, Positions, marks_in
 from catalog.solve.values import NO_PLIES, UNKNOWN, Values
 
+Indexes = Mask = Array
 NEVER = 1000
 
 

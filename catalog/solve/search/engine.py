@@ -157,7 +157,10 @@ class Engine:
         with self._growing:
             old = self._table
             size = min(old.size * _GROWTH, _largest_table())
-            if size > old.size and (self.nodes_visited + nodes_to_come) * ENTRY_BYTES >= 2 * old.size:
+            if (
+                size > old.size
+                and (self.nodes_visited + nodes_to_come) * ENTRY_BYTES >= 2 * old.size
+            ):
                 new = _Table(size)
                 with self._search(new) as search:
                     self._kernels.copy_table(search, old.address, old.bucket_count)

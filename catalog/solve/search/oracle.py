@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from catalog.rules.game import Game, Moves
+from catalog.rules.game import Game
 from catalog.rules.positions import DRAW, Positions
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.oracle import Budget, Proofs

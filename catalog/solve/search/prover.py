@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import FIRST, SECOND, Array, Indexes, O, X
+from catalog.rules.positions import FIRST, SECOND, Array, O, X
 from catalog.solve.evaluation import Detail
-from catalog.solve.search.bounds import NEVER, Bounds, Family
+from catalog.solve.search.bounds import NEVER, Bounds, Family, Indexes
 from catalog.solve.search.engine import QUICK_NODES, Engine
 from catalog.solve.search.kernels.state import QUESTION, REFUTED
 from catalog.solve.search.tactics import Attempt, Method, tokens_allowed
@@ -107,6 +107,8 @@ class Prover:
         parents, children, parent = family.parents, family.children, family.parent
         movers = 2 * parent + parents.positions.turn[parent]
         is_won, is_lost = parents.at_most[movers] < NEVER, parents.at_most[movers ^ 1] < NEVER
+        # A player who wins by a full board needs only to hold out.
+        is_won &= movers & 1 != self.engine.game.full_board_result
         if detail == Detail.WINNER:
             wanted = parents.winner_is_known[parent] & ~is_lost
         else:
@@ -166,7 +168,11 @@ class Prover:
             plies = np.minimum(plies, fewest + cannot_end_at(fewest))
 
         questions = np.zeros(len(claims), QUESTION)
-        twins = positions.swapped(attacker == SECOND) if self.engine.tactics.attacker_is_x else positions
+        twins = (
+            positions.swapped(attacker == SECOND)
+            if self.engine.tactics.attacker_is_x
+            else positions
+        )
         questions["x"], questions["o"] = twins.x, twins.o
         questions["playable"] = game.playable_cells(positions.x | positions.o)
         questions["attacker"], questions["attacking"] = attacker, attacking

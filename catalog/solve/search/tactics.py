@@ -146,5 +146,30 @@ TUNING = {name: np.zeros(32, int) for name in ("placing", "falling", "general")}
 for _t in TUNING.values():
     _t[:3] = 1, 0, 1
 # defending: O's, X's; attacking: O's, X's
-TUNING["placing"][8:] = [64, 16, 8, 4, 2, 1, 128, 64, 32, 16, 8, 4, 64, 16, 8, 4, 2, 1, 128, 32, 32, 16, 8, 4]
+TUNING["placing"][8:] = [
+    64,
+    16,
+    8,
+    4,
+    2,
+    1,
+    128,
+    64,
+    32,
+    16,
+    8,
+    4,
+    64,
+    16,
+    8,
+    4,
+    2,
+    1,
+    128,
+    32,
+    32,
+    16,
+    8,
+    4,
+]
 TUNING["falling"][7:18] = 1, 32, 16, 24, 1, -64, 0, 0, 0, 0, 0

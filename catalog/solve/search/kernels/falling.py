@@ -13,7 +13,12 @@ from numpy import int64, uint64
 
 from catalog.solve.compiled import kernel_step, popcount
 from catalog.solve.search.kernels import table
-from catalog.solve.search.kernels.machine_words import Lanes, count_in_lanes, lanes_of, union_of_lanes
+from catalog.solve.search.kernels.machine_words import (
+    Lanes,
+    count_in_lanes,
+    lanes_of,
+    union_of_lanes,
+)
 from catalog.solve.search.kernels.state import (
     CELL,
     EVERYWHERE,
@@ -91,7 +96,9 @@ def _complete_lines(search: Search, marks: Bitboard) -> Lanes:
         next_cells = next_cells >> strides
     return complete
 
+
 LENGTH = 4
+
 
 @kernel_step
 def _threats(search: Search, marks: Bitboard, empty: Bitboard) -> Bitboard:
