@@ -51,3 +51,12 @@ def distinct_names(titles: Iterable[str]) -> list[str]:
             name = f"{title}_{repeat}"
         names[name] = None
     return list(names)
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """A name for a column that we add: with ttt_ before it if the user has one of that name."""
+    # Spreadsheets and SQL take "Board" and "board" for the same column.
+    taken = {title.strip().lower() for title in taken}
+    while name in taken:
+        name = f"ttt_{name}"
+    return name
