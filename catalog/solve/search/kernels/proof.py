@@ -18,6 +18,8 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from numpy import int64
+
 from catalog.rules.positions import Array
 from catalog.solve import compiled
 from catalog.solve.compiled import kernel, kernel_step, popcount
@@ -79,7 +81,9 @@ def answer_questions(
         search.stopped = False
         effort = THREATS_ONLY + 1 if deepen else FULL_EFFORT
         while effort <= FULL_EFFORT and not search.stopped:
-            answer = prove(search, _set_root(search, question, effort))
+            _set_root(search, question, effort)
+            # For a plain 1 numba would make a second `prove`, which crashes once it is cached.
+            answer = prove(search, int64(1))
             if answer != UNANSWERED:
                 question.answer = answer
                 break
@@ -191,14 +195,12 @@ def copy_table(searches: Array, old_table: int, old_bucket_count: int) -> None:
 
 
 @kernel_step
-def _set_root(search: Search, question: Any, effort: int) -> int:
-    """Put a question at the top of the path, and return its depth."""
+def _set_root(search: Search, question: Any, effort: int) -> None:
     root = search.path[1]
     root.x, root.o, root.playable = question.x, question.o, question.playable
     root.attacking, root.plies = question.attacking, question.plies
     root.effort = effort
     root.last_attack = EVERYWHERE
-    return 1
 
 
 @kernel_step
