@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from catalog.query.answers import Answer
-from catalog.support.cells import distinct_names, flattened, guarded
+from catalog.support.cells import distinct_names, flattened, guarded, json_line
 
 from .options import Format
 
@@ -95,28 +95,13 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], output: Fo
 
 
 def stream_json(records: Iterable[Mapping[str, Any]], output: Format) -> None:
-    lines = map(_json_line, records)
+    lines = map(json_line, records)
     if output == Format.jsonl:
         sys.stdout.writelines(line + "\n" for line in lines)
         return
     sys.stdout.write("[\n" + next(lines, ""))
     sys.stdout.writelines(",\n" + line for line in lines)
     sys.stdout.write("\n]\n")
-
-
-_ENCODER = json.JSONEncoder(
-    default=lambda v: v.hex() if isinstance(v, bytes) else str(v), allow_nan=False
-)
-
-
-def _json_line(record: Mapping[str, Any]) -> str:
-    try:
-        return _ENCODER.encode(record)
-    except ValueError:
-        # JSON has no NaN or infinity, so they go out as text.
-        return _ENCODER.encode(
-            json.loads(json.dumps(record, default=_ENCODER.default), parse_constant=str)
-        )
 
 
 def _csv_cell(value: Any) -> Any:

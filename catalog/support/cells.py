@@ -1,5 +1,6 @@
 """The titles and cells of a table, as a spreadsheet needs them."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -60,3 +61,19 @@ def free_name(name: str, taken: Iterable[str]) -> str:
     while name in taken:
         name = f"ttt_{name}"
     return name
+
+
+_ENCODER = json.JSONEncoder(
+    default=lambda v: v.hex() if isinstance(v, bytes) else str(v), allow_nan=False
+)
+
+
+def json_line(record: Mapping[str, Any]) -> str:
+    """A row as one line of strict JSON, whatever its cells hold."""
+    try:
+        return _ENCODER.encode(record)
+    except ValueError:
+        # JSON has no NaN or infinity, so they go out as text.
+        return _ENCODER.encode(
+            json.loads(json.dumps(record, default=_ENCODER.default), parse_constant=str)
+        )
