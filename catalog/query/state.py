@@ -8,8 +8,10 @@ import numpy as np
 
 from catalog.notation.boards import Written, read_board
 from catalog.notation.moves import WrittenMove, read_moves
-from catalog.notation.printing import cell_numbers, move_names
+from catalog.notation.options import NO_OPTIONS, InputOptions
+from catalog.notation.printing import cell_numbers, move_names, numbering_of
 from catalog.query.reading import (
+    NOT_CHECKED,
     UNSAID,
     assumptions,
     hints_of,
@@ -17,11 +19,11 @@ from catalog.query.reading import (
     token_options,
     unreachable,
 )
-from catalog.rules.game import PLACED, Game, Moves, game_of
-from catalog.rules.positions import TOKENS, UNDECIDED, O, Positions, X
-from catalog.rules.reach import needs_history
+from catalog.rules.game import Game, Moves, game_of
+from catalog.rules.positions import TOKENS, UNDECIDED, O, Positions, X, signed
+from catalog.rules.reach.faults import is_plainly_reachable
+from catalog.rules.reach.reasons import Attempt, why_illegal
 from catalog.rules.variant import Rules
-from catalog.store.table import StoredTable
 from catalog.store.tablebases import Spec, Tablebases
 from catalog.support.errors import InputError, UnreachableError
 
@@ -39,7 +41,7 @@ class GameState:
     history: tuple[Positions, ...]
     played: tuple[int, ...] = ()
     began: int = X
-    numbering: str = "one"
+    numbering: str | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -57,12 +59,9 @@ class GameState:
 
     def action_of(self, move: WrittenMove) -> int:
         """The legal action that a written move means. The error for an illegal one names it."""
-        game, position = self.game, self.position
-        legal = game.moves(position).action
-        token = None if move.token is None else move.token ^ self.began
-        fits = [
-            action for action in game.actions_like(move.source, move.cell, token) if action in legal
-        ]
+        legal = self.game.moves(self.position).action.tolist()
+        meant = (action ^ self.began for action in actions_meant(self.game, move))
+        fits = [action for action in meant if action in legal]
         label = f"Move {len(self.played) + 1} ({move.text})"
         if not fits:
             raise UnreachableError(f"{label} is illegal: {self._objection(move)}.")
@@ -71,42 +70,22 @@ class GameState:
         return fits[0]
 
     def _objection(self, move: WrittenMove) -> str:
-        game, position = self.game, self.position
-        rules, turn, numbers = (
-            game.rules,
-            int(position.turn[0]),
-            cell_numbers(game.rules, self.numbering),
-        )
-        taken, mover = position.x | position.o, TOKENS[turn ^ self.began]
-        if game.results(position)[0] != UNDECIDED:
-            return "the game was already over"
-        if rules.owned and move.token not in (None, turn ^ self.began):
-            return f"it is out of turn, as {mover} is to move"
-        if move.source != PLACED and not rules.pieces:
-            return f"pieces do not move in {rules.name}"
-        if taken[0] >> move.cell & 1:
-            return f"cell {numbers[move.cell]} is taken"
-        if not game.playable_cells(taken)[0] >> move.cell & 1:
-            return f"the piece would be floating above an empty cell under {numbers[move.cell]}"
-        if not rules.pieces:
-            token = TOKENS[move.token or X]
-            return (
-                f"the bag has no {token} left"
-                if rules.tokens == "bag"
-                else f"{token} is never placed"
-            )
-        if position.ply[0] < game.last_ply:
-            return f"{mover} still has a piece to place"
-        if move.source == PLACED:
-            return f"all pieces are placed, so {mover} must move one, as in {mover}1-2"
-        if not (position.o if turn else position.x)[0] >> move.source & 1:
-            return f"{mover} has no piece on cell {numbers[move.source]}"
-        return f"cells {numbers[move.source]} and {numbers[move.cell]} are not linked"
+        game, position, cell = self.game, self.position, move.cell
+        if move.drops and game.results(position)[0] == UNDECIDED:
+            playable = int(game.playable_cells(position.x | position.o)[0])
+            landing = [each for each in game.columns[cell] if (playable >> each) & 1]
+            if not landing:
+                return f"column {cell + 1} is full"
+            (cell,) = landing
+        token = None if move.token is None else move.token ^ self.began
+        numbers = cell_numbers(game.rules, self.numbering)
+        return why_illegal(game, position, Attempt(move.source, cell, token), self.began, numbers)
 
 
-def bitboards(written: Written) -> tuple[int, int]:
-    backwards = written.marks[::-1]
-    return int(backwards.translate(_X_BITS), 2), int(backwards.translate(_O_BITS), 2)
+def actions_meant(game: Game, move: WrittenMove) -> list[int]:
+    """Every action that a move may mean, legal or not: each token, and each cell of a column."""
+    cells = game.columns[move.cell] if move.drops else (move.cell,)
+    return [a for cell in cells for a in game.actions_like(move.source, cell, move.token)]
 
 
 def rules_for(tablebases: Tablebases, written: Written) -> Rules:
@@ -121,50 +100,56 @@ def read_state(
     moves: object = None,
     first: str | None = None,
     turn: str | None = None,
-    numbering: str = "one",
-) -> tuple[GameState, StoredTable | None]:
-    """Read a position, raising for what is unreadable before what is unreachable.
-
-    The solved variant comes too if it is built. It is not built here.
-    """
+    numbering: str | None = None,
+    options: InputOptions = NO_OPTIONS,
+) -> GameState:
+    """Read a position by the rules alone. What is unreadable raises before what is unreachable."""
     rules = None if variant is None else tablebases.rules(variant)
     if board is None:
         rules = rules or tablebases.rules("classic")
         written = Written("." * rules.cells, ())
     else:
-        written = read_board(board, rules)
+        written = read_board(board, rules, options).given(first, turn)
         rules = rules or rules_for(tablebases, written)
-    game = game_of(rules)
-    cell_numbers(rules, numbering)
+    game, numbering = game_of(rules), numbering_of(rules, numbering)
     began, to_move = hints_of(rules, written, *token_options(rules, first, turn))
     listed, notes = ([], []) if moves is None else read_moves(moves, rules, numbering)
-    x, o = (np.array([bitboard]) for bitboard in bitboards(written))
 
-    opener = listed[0].token if listed and rules.owned and rules.goal != "breaker" else None
-    from_start = not (x[0] or o[0])
-    if from_start and began == UNSAID and opener == O:
+    o_opens = bool(listed) and listed[0].token == O and not written.marks.strip(".")
+    if o_opens and began == UNSAID and game.traits.either_token_begins:
         began = O
         notes.append("Read as a game that O began.")
-    last_to_move = UNSAID
+    to_move_at_the_end = UNSAID
     if listed and board is None:
         # Without a board, --turn can only be about the position at the end.
-        to_move, last_to_move = UNSAID, to_move
+        to_move, to_move_at_the_end = UNSAID, to_move
 
-    solved = tablebases.find(rules)
-    in_doubt = needs_history(rules) and not from_start
-    reading = read_positions(game, solved if in_doubt else None, x, o, began, to_move)
-    if in_doubt and not solved and not reading.fault[0]:
-        solved = tablebases.solved(rules)
-        reading = read_positions(game, solved, x, o, began, to_move)
-    if reading.fault[0]:
-        raise UnreachableError("\n".join([str(unreachable(game, reading)), *written.notes[:1]]))
-    position, beginner = reading.positions, int(reading.began[0])
-    notes += assumptions(
-        rules, beginner, int(position.turn[0]), int(position.ply[0]), began, to_move
-    )
-    state = GameState(game, (position,), (), beginner, numbering, (*written.notes, *notes))
+    position, beginner, assumed = _read_board(game, written, began, to_move)
+    all_notes = (*written.notes, *notes, *assumed)
+    state = GameState(game, (position,), (), beginner, numbering, all_notes)
     for move in listed:
         state = state.after(state.action_of(move))
-    if last_to_move not in (UNSAID, state.position.turn[0] ^ beginner):
-        raise UnreachableError(f"After these moves it is not {TOKENS[last_to_move]}'s turn.")
-    return state, solved
+    if to_move_at_the_end not in (UNSAID, state.position.turn[0] ^ beginner):
+        raise UnreachableError(f"After these moves it is not {TOKENS[to_move_at_the_end]}'s turn.")
+    return state
+
+
+def _read_board(
+    game: Game, written: Written, began: int, to_move: int
+) -> tuple[Positions, int, list[str]]:
+    """The position, the token that began, and what was assumed."""
+    # The first cell is the lowest bit.
+    backwards = written.marks[::-1]
+    x, o = int(backwards.translate(_X_BITS), 2), int(backwards.translate(_O_BITS), 2)
+    nothing_is_said = began == to_move == UNSAID and written.ages is None
+    if nothing_is_said and is_plainly_reachable(game, x, o):
+        return Positions.one(x, o, (x | o).bit_count() % 2), X, []
+    xs, os = np.array([signed(x)]), np.array([signed(o)])
+    reading = read_positions(game, None, xs, os, began, to_move, [written.ages])
+    if reading.fault[0]:
+        error = unreachable(game, reading)
+        raise type(error)("\n".join([str(error), *written.notes[:1]]))
+    position, beginner = reading.positions, int(reading.began[0])
+    mover, ply = int(position.turn[0]), int(position.ply[0])
+    notes = assumptions(game.rules, beginner, mover, ply, began, to_move)
+    return position, beginner, [*notes, NOT_CHECKED] if reading.unchecked[0] else notes

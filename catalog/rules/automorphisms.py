@@ -1,4 +1,8 @@
-"""The symmetry group of any structure of points, lines and links."""
+"""The symmetry group of any structure of points, lines and links.
+
+An *automorphism* is a permutation of the points that sends lines to lines and links to links.
+A *block* is a line or a link.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from catalog.rules.geometry import Cells
-from catalog.rules.positions import Array
+from catalog.rules.positions import Array, bits_at
 from catalog.support.errors import LimitError
 
 MAX_SYMMETRIES = 50_000
@@ -15,10 +19,11 @@ _WORK_PER_TRY = 1000
 
 
 def automorphisms(points: int, lines: Sequence[Cells], links: Sequence[Cells]) -> Array:
-    """Every permutation of the points that keeps the lines and the links, the identity first.
+    """Every automorphism, as a row that says where each point goes; the identity first.
 
-    The group is the product of a chain of stabilisers, so its order is known, and a huge one is
-    refused, after finding only one permutation for each place that a point can go.
+    The group is grown a point at a time. Those that fix the first n points are the products of
+    those that fix n + 1 with one *mover* for each place where the next point can go. So the
+    order is known early, and a huge group is refused before it is listed.
     """
     search = _Search(points, lines, links)
     group = np.arange(points)[None, :]
@@ -36,42 +41,28 @@ def automorphisms(points: int, lines: Sequence[Cells], links: Sequence[Cells]) -
 
 
 class _Search:
-    """Backtracking over the images of the points, taken in an order that closes lines early."""
+    """Backtracking over the images of the points, taken in an order that closes blocks early."""
 
     def __init__(self, points: int, lines: Sequence[Cells], links: Sequence[Cells]) -> None:
-        blocks = [*lines, *links]
-        self.on = np.zeros((points, len(blocks)), np.int64)
-        for block, members in enumerate(blocks):
-            self.on[list(members), block] = 1
+        self._lies_on = np.zeros((points, len(lines) + len(links)), np.int64)
+        for block, members in enumerate([*lines, *links]):
+            self._lies_on[list(members), block] = 1
         # A link gets size 0, so that it never matches a line of two points.
-        self.sizes = np.array([len(line) for line in lines] + [0] * len(links), np.int64)
-        shared = self.on @ self.on.T
-        self.kinds = [
-            (Counter(self.sizes[self.on[point] == 1].tolist()), sorted(shared[point].tolist()))
-            for point in range(points)
-        ]
-        self.order: list[int] = []
-        for _ in range(points):
-            urgency = self.on @ self.on[self.order].sum(axis=0) ** 3
-            urgency[self.order] = -1
-            self.order.append(int(urgency.argmax()))
-        self.traces = [self._trace(self.order[:depth]) for depth in range(points + 1)]
-        self.work = 0
-
-    def _trace(self, points: list[int]) -> bytes:
-        """How the lines meet these points, in a form that ignores the order of the lines."""
-        met = (1 << np.arange(len(points))) @ self.on[points]
-        return np.sort(met << 6 | self.sizes).tobytes()
+        self._sizes = np.array([len(line) for line in lines] + [0] * len(links), np.int64)
+        self._kinds = [self._kind(point) for point in range(points)]
+        self.order = self._closing_order()
+        self._traces = [self._trace(self.order[:depth]) for depth in range(points + 1)]
+        self._work = 0
 
     def extend(self, images: list[int]) -> Array | None:
         """An automorphism that sends the first points of `order` to `images`, if there is one."""
         depth = len(images)
-        if self.kinds[images[-1]] != self.kinds[self.order[depth - 1]]:
+        if self._kinds[images[-1]] != self._kinds[self.order[depth - 1]]:
             return None
-        self.work += _WORK_PER_TRY + len(self.sizes) * depth // 4
-        if self.work > _MAX_WORK:
+        self._work += _WORK_PER_TRY + len(self._sizes) * depth // 4
+        if self._work > _MAX_WORK:
             raise LimitError("The structure's symmetries are too hard to find. Use fewer lines.")
-        if self._trace(images) != self.traces[depth]:
+        if self._trace(images) != self._traces[depth]:
             return None
         if depth == len(self.order):
             return np.array(images)[np.argsort(self.order)]
@@ -79,3 +70,24 @@ class _Search:
             if image not in images and (found := self.extend([*images, image])) is not None:
                 return found
         return None
+
+    def _kind(self, point: int) -> tuple[Counter[int], list[int]]:
+        """What no automorphism changes: its blocks' sizes, and how many it shares with others."""
+        own = self._lies_on[point]
+        return Counter(self._sizes[own == 1].tolist()), sorted((self._lies_on @ own).tolist())
+
+    def _closing_order(self) -> list[int]:
+        """The points, each the one whose blocks hold most of those before it."""
+        order: list[int] = []
+        for _ in self._lies_on:
+            already_on_block = self._lies_on[order].sum(axis=0)
+            urgency = self._lies_on @ (already_on_block**3)
+            urgency[order] = -1
+            order.append(int(urgency.argmax()))
+        return order
+
+    def _trace(self, points: list[int]) -> bytes:
+        """Which of these points each block holds, and its size, whatever the blocks' order."""
+        held = bits_at(np.arange(len(points))) @ self._lies_on[points]
+        ordered = np.lexsort((held, self._sizes))
+        return bytes(held[ordered].tobytes())

@@ -1,109 +1,146 @@
-"""Lines, links and symmetries of grids. Cells count from 0, in printing order."""
+"""Lines, links and symmetries of grids.
 
+A grid's *sides* are its lengths, with layers first, then rows, then columns. A *place* gives a
+coordinate along each side. A *cell* is the number of a place, from 0, in printing order.
+On a grid that *wraps*, a step off one edge comes back on at the opposite edge.
+"""
+
+from collections.abc import Iterator
 from itertools import pairwise, permutations, product
+from math import prod
+
+import numpy as np
+
+from catalog.rules.positions import Array
 
 Sides = tuple[int, ...]
 Cells = tuple[int, ...]
+Place = tuple[int, ...]
 Squares = frozenset[tuple[int, int]]
+"""A polyomino, as the row and the column of each of its squares."""
 
 
-def _numbered(sides: Sides) -> dict[tuple[int, ...], int]:
-    return {place: cell for cell, place in enumerate(product(*map(range, sides)))}
-
-
-def rows_of(sides: Sides, k: int) -> tuple[Cells, ...]:
+def rows_of(sides: Sides, k: int, wrap: bool = False) -> tuple[Cells, ...]:
     """Every straight run of k cells, in any direction."""
-    cell_at = _numbered(sides)
-    still = (0,) * len(sides)
-    steps = [step for step in product((-1, 0, 1), repeat=len(sides)) if step > still]
-    rows = set()
-    for start, step in product(cell_at, steps):
-        if tuple(a + (k - 1) * d for a, d in zip(start, step, strict=True)) in cell_at:
-            run = (tuple(a + i * d for a, d in zip(start, step, strict=True)) for i in range(k))
-            rows.add(tuple(cell_at[place] for place in run))
-    return tuple(sorted(rows))
+    return tuple(sorted({tuple(sorted(run)) for run in _runs(sides, k, wrap)}))
 
 
-def links_of(sides: Sides, k: int) -> tuple[Cells, ...]:
+def links_of(sides: Sides, k: int, wrap: bool = False) -> tuple[Cells, ...]:
     """Every pair of neighbours in a row of k."""
-    return tuple(sorted({pair for row in rows_of(sides, k) for pair in pairwise(row)}))
+    pairs = (pair for run in _runs(sides, k, wrap) for pair in pairwise(run))
+    return tuple(sorted({tuple(sorted(pair)) for pair in pairs}))
 
 
-def symmetries_of(sides: Sides) -> list[Cells]:
-    """The rotations and reflections of the grid, as the cell that each cell goes to."""
-    cell_at = _numbered(sides)
-    found = set()
+def placements_of(sides: Sides, shape: str, wrap: bool = False) -> tuple[Cells, ...]:
+    """Every way to lay the polyomino on the grid."""
+    found = {
+        tuple(sorted(cells))
+        for turned in _turned(squares_of(shape))
+        for cells in _laid_everywhere(list(turned), sides, wrap)
+    }
+    return tuple(sorted(found))
+
+
+def _runs(sides: Sides, k: int, wrap: bool) -> Iterator[Cells]:
+    """The cells of each straight run, in the order in which they lie."""
+    standing_still = (0,) * len(sides)
+    for direction in product((-1, 0, 1), repeat=len(sides)):
+        # A direction and its opposite give the same runs, so one of the two will do.
+        if direction > standing_still:
+            offsets = [tuple(steps * along for along in direction) for steps in range(k)]
+            yield from _laid_everywhere(offsets, sides, wrap)
+
+
+def _laid_everywhere(offsets: list[Place], sides: Sides, wrap: bool) -> Iterator[Cells]:
+    """The cells that a pattern covers from each start, where it fits and does not meet itself."""
+    places = _places(sides)[:, None, :] + np.array(offsets)
+    if wrap:
+        places %= sides
+    fits = ((places >= 0) & (places < sides)).all(axis=(1, 2))
+    for cells in _cells_at(places[fits], sides).tolist():
+        if len(set(cells)) == len(offsets):
+            yield tuple(cells)
+
+
+def _places(sides: Sides) -> Array:
+    """A row of coordinates for each cell."""
+    return np.indices(sides).reshape(len(sides), -1).T
+
+
+def _cells_at(places: Array, sides: Sides) -> Array:
+    strides = [prod(sides[axis + 1 :]) for axis in range(len(sides))]
+    cells: Array = places @ np.array(strides)
+    return cells
+
+
+def symmetries_of(sides: Sides, wrap: bool = False) -> Array:
+    """The grid's rotations and reflections, and its shifts if it wraps, in ascending order.
+
+    Each is a row that gives the cell to which each cell goes. The first is the identity.
+    """
+    places, last = _places(sides), np.array(sides) - 1
+    shifts = places if wrap else places[:1]
+    found: set[Cells] = set()
     for axes in permutations(range(len(sides))):
         if tuple(sides[axis] for axis in axes) != sides:
             continue
+        turned = places[:, axes]
         for flips in product((False, True), repeat=len(sides)):
-            moved = list(zip(axes, flips, strict=True))
-            places = (
-                tuple(
-                    sides[axis] - 1 - place[axis] if flip else place[axis] for axis, flip in moved
-                )
-                for place in cell_at
-            )
-            found.add(tuple(cell_at[place] for place in places))
-    return sorted(found)
+            flipped = np.where(flips, last - turned, turned)
+            shifted = (flipped + shifts[:, None, :]) % sides
+            found.update(map(tuple, _cells_at(shifted, sides).tolist()))
+    return np.array(sorted(found), np.int64)
 
 
-def mirrors_of(sides: Sides) -> list[Cells]:
-    """The symmetries that leave down pointing down."""
+def columns_of(sides: Sides) -> tuple[Cells, ...]:
+    """The cells of each column of a flat grid, from the bottom up."""
     rows, columns = sides
-    cells = range(rows * columns)
-    return sorted({tuple(cells), tuple(c + columns - 1 - 2 * (c % columns) for c in cells)})
+    return tuple(tuple(reversed(range(top, rows * columns, columns))) for top in range(columns))
 
 
 def squares_of(shape: str) -> Squares:
+    """The polyomino that is drawn as `XX/X.`."""
     return frozenset(
-        (r, c) for r, row in enumerate(shape.split("/")) for c, m in enumerate(row) if m == "X"
+        (row, column)
+        for row, marks in enumerate(shape.split("/"))
+        for column, mark in enumerate(marks)
+        if mark == "X"
     )
 
 
 def is_connected(squares: Squares) -> bool:
-    left = set(squares)
-    frontier = [left.pop()]
-    for r, c in frontier:
-        neighbours = left & {(r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1)}
-        left -= neighbours
-        frontier.extend(neighbours)
-    return not left
-
-
-def _turned(squares: Squares) -> set[Squares]:
-    """The polyomino turned and flipped, each time pushed into the top left corner."""
-    found = set()
-    for transpose, down, across in product((False, True), (1, -1), (1, -1)):
-        moved = [
-            (down * c, across * r) if transpose else (down * r, across * c) for r, c in squares
-        ]
-        top, left = min(r for r, _ in moved), min(c for _, c in moved)
-        found.add(frozenset((r - top, c - left) for r, c in moved))
-    return found
-
-
-def _extent(squares: Squares) -> tuple[int, int]:
-    return max(r for r, _ in squares) + 1, max(c for _, c in squares) + 1
+    unreached = set(squares)
+    waiting = [unreached.pop()]
+    while waiting:
+        row, column = waiting.pop()
+        beside = {(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)}
+        waiting.extend(unreached & beside)
+        unreached -= beside
+    return not unreached
 
 
 def shape_name(squares: Squares) -> str:
     """One spelling for a polyomino however it is turned: lying flat, its squares early."""
     names = []
     for turned in _turned(squares):
-        height, width = _extent(turned)
+        height = 1 + max(row for row, _ in turned)
+        width = 1 + max(column for _, column in turned)
         if height <= width:
-            rows = ("".join(".X"[(r, c) in turned] for c in range(width)) for r in range(height))
+            rows = (
+                "".join("X" if (row, column) in turned else "." for column in range(width))
+                for row in range(height)
+            )
             names.append("/".join(rows))
     return max(names)
 
 
-def placements_of(sides: Sides, shape: str) -> tuple[Cells, ...]:
-    """Every way to lay the polyomino on the grid."""
-    rows, columns = sides
+def _turned(squares: Squares) -> set[Squares]:
+    """The polyomino turned and flipped, each time pushed into the top left corner."""
+    transposed = frozenset((column, row) for row, column in squares)
     found = set()
-    for turned in _turned(squares_of(shape)):
-        height, width = _extent(turned)
-        for top, left in product(range(rows - height + 1), range(columns - width + 1)):
-            found.add(tuple(sorted((top + r) * columns + left + c for r, c in turned)))
-    return tuple(sorted(found))
+    for start, down, across in product((squares, transposed), (1, -1), (1, -1)):
+        flipped = [(down * row, across * column) for row, column in start]
+        top = min(row for row, _ in flipped)
+        left = min(column for _, column in flipped)
+        found.add(frozenset((row - top, column - left) for row, column in flipped))
+    return found

@@ -8,15 +8,20 @@ from functools import partial
 from typing import Any
 
 from catalog.rules import geometry
+from catalog.rules.positions import MAX_CELLS
 from catalog.support.errors import InputError, LimitError, one_of, quoted, unknown
 
-MAX_CELLS = 32
 MAX_DIMENSIONS = 5
 MAX_LINES = 5000
 MAX_BAG = 10**6
 MAX_COIN_DENOMINATOR = 10**18
 
 BOARD = re.compile(r"[0-9]+(?: *[x×] *[0-9]+)+", re.IGNORECASE)
+FLAGS = ("gravity", "wrap", "reuse")
+"""The options that a spec turns on by their name alone."""
+
+_FRACTION = r"[0-9]{1,30}/0*[1-9][0-9]{0,29}"
+_DECIMAL = r"(?:[0-9]{1,30}\.?|[0-9]*\.[0-9]{1,60})(?:e-[0-9]{1,2})?"
 
 
 def read_option(key: str, value: object) -> Any:
@@ -27,10 +32,9 @@ def read_option(key: str, value: object) -> Any:
 
 def _check_cells(what: str, cells: int) -> None:
     if cells > MAX_CELLS:
-        exponent = cells * round(math.log10(3) * 1e9) // 10**9
         raise LimitError(
-            f"{what} has {cells:,} cells, so about 10^{exponent:,} boards: it would need that "
-            f"many bytes of memory and disk.\nThe limit is {MAX_CELLS} cells; try 4x4 or 5x5,k=4."
+            f"{what} has {cells:,} cells, and the limit is {MAX_CELLS}: a board must fit one word "
+            "of memory.\nTry 8x8,k=4 or 4x4x4."
         )
 
 
@@ -78,10 +82,8 @@ def _shape(value: object) -> str:
 
 def _probability(value: object) -> Fraction:
     text = str(value).strip()
-    number = (
-        r"[0-9]{1,30}/0*[1-9][0-9]{0,29}|(?:[0-9]{1,30}\.?|[0-9]*\.[0-9]{1,60})(?:e-[0-9]{1,2})?"
-    )
-    if len(text) > 70 or not re.fullmatch(number, text) or Fraction(text) > 1:
+    is_number = len(text) <= 70 and re.fullmatch(f"{_FRACTION}|{_DECIMAL}", text)
+    if not is_number or Fraction(text) > 1:
         raise InputError(
             f"p is a probability from 0 to 1, as in p=0.6 or p=2/3, not {quoted(value)}."
         )
@@ -103,8 +105,18 @@ def _bag(value: object) -> tuple[int, int]:
     return xs, os
 
 
-def _gravity(value: object) -> bool:
-    return one_of("gravity", value, ("true", "false", "on", "off")) in ("true", "on")
+def _flag(key: str, value: object) -> bool:
+    return one_of(key, value, ("true", "false", "on", "off")) in ("true", "on")
+
+
+def _blocked(value: object) -> tuple[int, ...]:
+    if value == []:
+        return ()
+    # A URL's query turns each + into a space.
+    words = value if isinstance(value, list) else re.split(r"\s*\+\s*|\s+", str(value).strip())
+    if not all(re.fullmatch("[0-9]{1,18}", str(word)) for word in words):
+        raise InputError(f"blocked lists cells by number, as in blocked=1+5, not {quoted(value)}.")
+    return tuple(sorted({int(word) for word in words}))
 
 
 def _point_lists(key: str, value: object) -> tuple[tuple[int, ...], ...]:
@@ -127,13 +139,17 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "board": _board,
     "k": partial(_count, "k"),
     "shape": _shape,
-    "tokens": lambda v: one_of("tokens", v, ("own", "coin", "bag", "free", "shared")),
+    "tokens": partial(one_of, "tokens", choices=("own", "coin", "bag", "free", "shared")),
     "p": _probability,
     "bag": _bag,
-    "goal": lambda v: one_of("goal", v, ("line", "owner", "misere", "breaker")),
-    "gravity": _gravity,
+    "goal": partial(one_of, "goal", choices=("line", "owner", "misere", "breaker", "order")),
+    "gravity": partial(_flag, "gravity"),
     "pieces": partial(_count, "pieces"),
-    "move": lambda v: one_of("move", v, ("slide", "fly")),
+    "move": partial(one_of, "move", choices=("slide", "fly")),
+    "vanish": partial(_count, "vanish"),
+    "reuse": partial(_flag, "reuse"),
+    "wrap": partial(_flag, "wrap"),
+    "blocked": _blocked,
     "points": _points,
     "lines": partial(_point_lists, "lines"),
     "links": partial(_point_lists, "links"),

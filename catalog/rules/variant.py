@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from math import prod
@@ -12,13 +12,15 @@ from typing import Any
 from catalog.rules import geometry
 from catalog.rules.geometry import Cells
 
+DEFAULT_BOARD = (3, 3)
+
 _FANO = ((1, 2, 3), (1, 4, 5), (1, 6, 7), (2, 4, 6), (2, 5, 7), (3, 4, 7), (3, 5, 6))
 _PICARIA = (
-    *((a + 1, b + 1) for a, b in geometry.links_of((3, 3), 3)),
+    *((a + 1, b + 1) for a, b in geometry.links_of(DEFAULT_BOARD, 3)),
     *((2, 4), (2, 6), (4, 8), (6, 8)),
 )
 
-PRESETS: dict[str, dict[str, Any]] = {
+SMALL_PRESETS: dict[str, dict[str, Any]] = {
     "classic": {},
     "coin": {"tokens": "coin"},
     "coin-owner": {"tokens": "coin", "goal": "owner"},
@@ -29,16 +31,27 @@ PRESETS: dict[str, dict[str, Any]] = {
     "terni-lapilli": {"pieces": 3, "move": "fly"},
     "morris": {"pieces": 3},
     "achi": {"pieces": 4},
-    "picaria": {"board": (3, 3), "pieces": 3, "links": tuple(sorted(_PICARIA))},
+    "picaria": {"board": DEFAULT_BOARD, "pieces": 3, "links": tuple(sorted(_PICARIA))},
     "fano": {"points": 7, "lines": _FANO},
+    "vanishing": {"vanish": 3},
 }
+"""The presets that build in a moment, and that `ttt build` builds when it is given no spec."""
+
+SEARCHED_PRESETS: dict[str, dict[str, Any]] = {
+    "connect4": {"board": (6, 7), "k": 4, "gravity": True},
+    "qubic": {"board": (4, 4, 4)},
+    "order-chaos": {"board": (6, 6), "k": 5, "tokens": "free", "goal": "order"},
+}
+
+PRESETS = SMALL_PRESETS | SEARCHED_PRESETS
 
 
 @dataclass(frozen=True)
 class Rules:
     """A variant's options. An option at its default is left unset, so equal rules compare equal.
 
-    `lines` and `links` count cells from 1, as files do. `stem` is that of the file they came from.
+    `lines`, `links` and `blocked` count cells from 1, as users do. `stem` is that of the file that
+    the rules came from. Names and hashes follow the order of the fields, so it never changes.
     """
 
     board: tuple[int, ...] | None = None
@@ -54,20 +67,34 @@ class Rules:
     gravity: bool = False
     pieces: int | None = None
     move: str = "slide"
+    vanish: int | None = None
+    reuse: bool = False
+    wrap: bool = False
+    blocked: Cells = ()
     stem: str | None = None
 
     @property
     def sides(self) -> tuple[int, ...] | None:
         """The sides of the grid, or None for a structure of bare points."""
-        return None if self.points else self.board or (3, 3)
+        return None if self.points else self.board or DEFAULT_BOARD
 
     @cached_property
     def cells(self) -> int:
+        """How many cells there are, blocked ones included."""
         return self.points or prod(self.sides or ())
+
+    @cached_property
+    def blocked_cells(self) -> Cells:
+        """The cells that hold nothing, counted from 0."""
+        return tuple(cell - 1 for cell in self.blocked)
+
+    @property
+    def open_cells(self) -> int:
+        return self.cells - len(self.blocked)
 
     @property
     def size(self) -> str:
-        return "x".join(map(str, self.sides)) if self.sides else f"{self.points} points"
+        return spell("board", self.sides) if self.sides else f"{self.points} points"
 
     @property
     def row_length(self) -> int:
@@ -79,7 +106,13 @@ class Rules:
 
     @property
     def bag_contents(self) -> tuple[int, int]:
-        return self.bag or (self.cells // 2 + 1,) * 2
+        each = self.cells // 2 + 1
+        return self.bag or (each, each)
+
+    @property
+    def queue_length(self) -> int:
+        """How many marks can have an age at once: 0 unless marks vanish."""
+        return 2 * (self.vanish or 0)
 
     @property
     def chance(self) -> bool:
@@ -93,21 +126,21 @@ class Rules:
     @cached_property
     def swap_sound(self) -> bool:
         """Whether the rules cannot tell a board from its X↔O twin."""
-        even = {
-            "coin": self.p is None,
-            "bag": len(set(self.bag_contents)) == 1,
-            "free": True,
-        }
-        return even.get(self.tokens, False) and self.goal in ("line", "misere")
+        tokens_alike = (
+            self.tokens == "free"
+            or (self.tokens == "coin" and self.p is None)
+            or (self.tokens == "bag" and len(set(self.bag_contents)) == 1)
+        )
+        return tokens_alike and self.goal in ("line", "misere", "order")
 
     @cached_property
     def winning_sets(self) -> tuple[Cells, ...]:
         """The lines, whatever their shape, with cells counted from 0."""
         if self.lines or not self.sides:
-            return _from_zero(self.lines or ())
+            return self._unbroken(_from_zero(self.lines or ()))
         if self.shape:
-            return geometry.placements_of(self.sides, self.shape)
-        return geometry.rows_of(self.sides, self.row_length)
+            return self._unbroken(geometry.placements_of(self.sides, self.shape, self.wrap))
+        return self._unbroken(geometry.rows_of(self.sides, self.row_length, self.wrap))
 
     @cached_property
     def slides(self) -> tuple[Cells, ...]:
@@ -115,13 +148,20 @@ class Rules:
         if not self.pieces or self.move != "slide":
             return ()
         if self.links is not None or not self.sides:
-            return _from_zero(self.links or ())
-        return geometry.links_of(self.sides, self.row_length)
+            return self._unbroken(_from_zero(self.links or ()))
+        return self._unbroken(geometry.links_of(self.sides, self.row_length, self.wrap))
+
+    def _unbroken(self, groups: tuple[Cells, ...]) -> tuple[Cells, ...]:
+        blocked = set(self.blocked_cells)
+        return tuple(group for group in groups if blocked.isdisjoint(group))
 
     def options(self) -> dict[str, Any]:
         """The options that are not at their defaults, in the order that names use."""
-        plain = asdict(Rules())
-        return {k: v for k, v in asdict(replace(self, stem=None)).items() if v != plain[k]}
+        return {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if field.name != "stem" and getattr(self, field.name) != field.default
+        }
 
     def to_json(self) -> str:
         return json.dumps(self.options(), default=str, separators=(",", ":"))
@@ -133,10 +173,11 @@ class Rules:
             from hashlib import sha256
 
             return f"{self.stem}@{sha256(self.to_json().encode()).hexdigest()[:6]}"
-        options = self.options()
+        options, usual = self.options(), {"board": DEFAULT_BOARD}
         for preset, given in PRESETS.items():
-            if options == {key: value for key, value in given.items() if key != "board"}:
+            if usual | options == usual | given:
                 return preset
+        # Only a file or one of these two presets can bring lines or links.
         base = "fano" if self.lines else "picaria" if self.links else self.size
         implied = {"board": self.board, **PRESETS.get(base, {})}
         parts = (spell(key, value) for key, value in options.items() if implied.get(key) != value)
@@ -145,27 +186,49 @@ class Rules:
     @property
     def sentence(self) -> str:
         """The rules in plain words."""
+        clauses = [self._goal_in_words(), *self._play_in_words(), *self._board_in_words()]
+        return f"On {self.size}, {'; '.join(clauses)}."
+
+    def _goal_in_words(self) -> str:
+        line = f"{self.row_length} in a row"
         if self.lines:
-            line = f"one of {len(self.lines)} lines"
-        else:
-            line = f"the shape {self.shape}" if self.shape else f"{self.row_length} in a row"
-        goal = {
+            line = f"one of {len(self.winning_sets)} lines"
+        elif self.shape:
+            line = f"the shape {self.shape}"
+        return {
             "line": f"completing {line} wins",
             "misere": f"completing {line} loses",
             "owner": f"{line} wins for first if X, for second if O",
             "breaker": f"X needs {line} and O wins by preventing it",
+            "order": f"first needs {line} of either token and second wins by preventing it",
         }[self.goal]
-        tokens = {
-            "own": "",
-            "coin": f"a coin gives the mover X with probability {self.coin_bias}",
-            "bag": "the mover draws from a bag of {} X and {} O".format(*self.bag_contents),
-            "free": "the mover picks X or O",
-            "shared": "both place X",
-        }[self.tokens]
-        way = "slide along links" if self.move == "slide" else "fly to any empty cell"
-        pieces = f"{self.pieces} pieces each, which then {way}" if self.pieces else ""
-        clauses = (goal, tokens, "marks fall" if self.gravity else "", pieces)
-        return f"On {self.size}, {'; '.join(filter(None, clauses))}."
+
+    def _play_in_words(self) -> list[str]:
+        xs, os = self.bag_contents
+        clauses = {
+            "coin": [f"a coin gives the mover X with probability {self.coin_bias}"],
+            "bag": [f"the mover draws from a bag of {xs} X and {os} O"],
+            "free": ["the mover picks X or O"],
+            "shared": ["both place X"],
+        }.get(self.tokens, [])
+        if self.gravity:
+            clauses.append("marks fall")
+        if self.pieces:
+            way = "slide along links" if self.move == "slide" else "fly to any empty cell"
+            clauses.append(f"{self.pieces} pieces each, which then {way}")
+        if self.vanish:
+            clauses.append(f"each keeps {self.vanish} at most, and the oldest mark vanishes")
+        if self.reuse:
+            clauses.append("its cell can be taken again at once")
+        return clauses
+
+    def _board_in_words(self) -> list[str]:
+        clauses = ["lines run round the edges"] if self.wrap else []
+        if self.blocked:
+            cells = ", ".join(map(str, self.blocked))
+            several = len(self.blocked) > 1
+            clauses.append(f"cells {cells} are blocked" if several else f"cell {cells} is blocked")
+        return clauses
 
 
 def spell(key: str, value: Any) -> str:
@@ -174,9 +237,13 @@ def spell(key: str, value: Any) -> str:
         return "x".join(map(str, value))
     if key == "bag":
         return "bag={}:{}".format(*value)
+    if key == "blocked":
+        return "blocked=" + "+".join(map(str, value))
     if key in ("lines", "links"):
         return f"{len(value)} {key}"
-    return key if value is True else f"{key}={value}"
+    if isinstance(value, bool):
+        return key if value else f"{key}=off"
+    return f"{key}={value}"
 
 
 def _from_zero(groups: tuple[Cells, ...]) -> tuple[Cells, ...]:

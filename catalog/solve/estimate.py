@@ -1,12 +1,12 @@
 """The size of a game, estimated in a few milliseconds before any of it is built."""
 
 from dataclasses import dataclass
-from math import comb
+from math import comb, factorial
 
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import UNDECIDED, Positions, bitboards_of
+from catalog.rules.positions import UNDECIDED, Positions, bitboards_of, cells_of
 
 _WALKERS = 600
 
@@ -36,38 +36,47 @@ def estimate_size(game: Game) -> Estimate:
         moves = game.moves(walkers, results)
         still_open = float(np.mean(results == UNDECIDED))
         # Of a finished board's possible last moves, only those on its line were really the last.
-        last_moves = max(ply / (2 if game.rules.owned else 1) / line_length, 1)
-        boards.append(layouts * min(alive * (still_open + (1 - still_open) * last_moves), 1))
-        edges.append(layouts * alive * len(moves) / len(walkers))
+        last_moves = max(ply / (2 if game.traits.own_tokens else 1) / line_length, 1)
+        boards.append(float(layouts) * min(alive * (still_open + (1 - still_open) * last_moves), 1))
+        edges.append(float(layouts) * alive * len(moves) / len(walkers))
         if not len(moves):
             break
         alive *= still_open
         walkers = game.play(walkers, moves[random.integers(len(moves), size=_WALKERS)])
-    merged = game.symmetry.order * (2 if game.rules.swap_sound else 1)
+    merged = game.symmetry.order * (2 if game.traits.tokens_interchangeable else 1)
     return Estimate(sum(boards), sum(boards) / merged, sum(edges) / merged, max(edges) / merged)
 
 
 def random_layouts(game: Game, ply: int, count: int, random: np.random.Generator) -> Positions:
     """Boards with the own marks of a ply, all equally likely, with lines or not."""
-    order = random.permuted(np.tile(np.arange(game.cells, dtype=np.int8), (count, 1)), axis=1)
+    open_cells = cells_of(game.full)
+    in_order = np.tile(np.arange(len(open_cells), dtype=np.int8), (count, 1))
+    # Each cell's place in the order of filling. A blocked cell's turn never comes.
+    order = np.full((count, game.cells), game.cells, np.int8)
+    order[:, open_cells] = random.permuted(in_order, axis=1)
     x = bitboards_of(order < (ply + 1) // 2)
     return Positions(x, bitboards_of(order < ply) ^ x, np.full(count, ply % 2))
 
 
 def _layouts(game: Game) -> list[int]:
     """For each ply, the positions with a possible number of each token, lines or not."""
-    rules = game.rules
-    if rules.gravity and rules.sides:
-        rows, columns = rules.sides
-        shapes = [1]
-        for _ in range(columns):
-            shapes = np.convolve(shapes, [1] * (rows + 1)).tolist()
-    else:
-        shapes = [comb(game.cells, ply) for ply in range(game.cells + 1)]
-    layouts = []
-    for ply in range(game.last_ply + 1):
+    traits, layouts = game.traits, []
+    for ply, occupied_sets in enumerate(_occupied_sets(game)[: game.last_ply + 1]):
         xs = range(max(ply - game.supply[1], 0), min(ply, game.supply[0]) + 1)
-        colourings = comb(ply, ply // 2) if rules.owned else sum(comb(ply, n) for n in xs)
-        turns = 2 if rules.pieces and ply == game.last_ply else 1
-        layouts.append(shapes[ply] * colourings * turns)
+        colourings = comb(ply, ply // 2) if traits.own_tokens else sum(comb(ply, n) for n in xs)
+        if not traits.board_fixes_position:
+            # Every order of the marks is another position.
+            colourings = factorial(ply)
+        turns = 2 if traits.can_loop and ply == game.last_ply else 1
+        layouts.append(occupied_sets * colourings * turns)
     return layouts
+
+
+def _occupied_sets(game: Game) -> list[int]:
+    """For each ply, the sets of cells that its marks can take up."""
+    if not game.traits.marks_fall:
+        return [comb(game.open_cells, ply) for ply in range(game.open_cells + 1)]
+    by_ply = np.ones(1, object)
+    for column in game.columns:
+        by_ply = np.convolve(by_ply, np.ones(len(column) + 1, object))
+    return list(by_ply)

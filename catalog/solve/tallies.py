@@ -30,7 +30,7 @@ class Tally:
 def multiplicities(game: Game, positions: Positions) -> tuple[Array, Array]:
     """How many boards and how many classes each stored position stands for."""
     classes = np.ones(len(positions), np.int64)
-    if game.rules.swap_sound:
+    if game.traits.tokens_interchangeable:
         canonical = game.symmetry.canonical
         classes += canonical(positions) != canonical(positions.swapped())
     return game.symmetry.orbit_sizes(positions) * classes, classes
@@ -38,7 +38,7 @@ def multiplicities(game: Game, positions: Positions) -> tuple[Array, Array]:
 
 def tally_layer(game: Game, ply: int, keys: Array, values: Values) -> list[Tally]:
     """The tallies of one ply, from all of its sorted stored keys and their values."""
-    positions = Positions.from_keys(keys, game.cells)
+    positions = game.from_keys(keys)
     boards, classes = multiplicities(game, positions)
     twin_keys = game.stored_keys(positions.swapped())
     twin = np.searchsorted(keys, twin_keys).clip(max=len(keys) - 1)

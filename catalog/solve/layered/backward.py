@@ -8,7 +8,7 @@ import numpy as np
 
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import DRAW, UNDECIDED, Array, Positions
-from catalog.solve.layered.census import expand
+from catalog.solve.layered.walk import expand
 from catalog.solve.values import Values, choices_of, highest, merits
 
 
@@ -31,7 +31,7 @@ def solve_layers(game: Game, layers: list[Array]) -> Iterator[SolvedLayer]:
     for ply, keys in reversed(list(enumerate(layers))):
         child_ply = min(ply + 1, len(layers) - 1)
         moves, child = _edges(game, keys, layers[child_ply])
-        positions = Positions.from_keys(keys, game.cells)
+        positions = game.from_keys(keys)
         values = Values.of_results(game, game.results(positions))
         if below is None:
             _retrograde(positions.turn, values, moves.parent, child)
@@ -65,11 +65,13 @@ def back_up(game: Game, positions: Positions, values: Values, moves: Moves, afte
 def _edges(game: Game, keys: Array, child_keys: Array) -> tuple[Moves, Array]:
     parts = [
         (
-            moves.parent.astype(np.int32),
+            (first + moves.parent).astype(np.int32),
             moves.action.astype(np.int16),
-            np.searchsorted(child_keys, game.stored_keys(children)).astype(np.int32),
+            np.searchsorted(child_keys, game.stored_keys(game.play(positions, moves))).astype(
+                np.int32
+            ),
         )
-        for moves, children in expand(game, keys)
+        for first, positions, moves in expand(game, keys)
     ]
     parent, action, child = map(np.concatenate, zip(*parts, strict=True))
     return Moves(parent, action), child
