@@ -15,8 +15,9 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 class _Reporter:
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, bar: bool) -> None:
         self._cleanup = cleanup
+        self._draws_bar = bar and sys.stderr.isatty()
         self._due = time.monotonic() + _QUIET_SECONDS
         self._origin: tuple[float, float] | None = None
         self._bar: Any = None
@@ -32,7 +33,7 @@ class _Reporter:
         left = ""
         if done > start:
             left = f"about {say_seconds((now - since) * (1 - done) / (done - start))} left"
-        if sys.stderr.isatty():
+        if self._draws_bar:
             self._draw(stage, done, left)
         else:
             remark(", ".join(filter(None, (stage, f"{done:.0%}", left))))
@@ -58,6 +59,6 @@ class _Reporter:
 
 
 @contextmanager
-def shown_progress() -> Iterator[Progress]:
+def shown_progress(bar: bool = True) -> Iterator[Progress]:
     with ExitStack() as cleanup:
-        yield _Reporter(cleanup)
+        yield _Reporter(cleanup, bar)

@@ -96,6 +96,38 @@ class Step(Answer):
 
 
 @dataclass(frozen=True)
+class LegalMove(Answer):
+    """A move and the position after it, with no value."""
+
+    move: str
+    cell: int
+    token: str
+    position: str
+
+
+@dataclass(frozen=True)
+class Position(Answer):
+    """A position and its legal moves, and the moves `played` to reach it from `start`.
+
+    `result` is None until the game is over.
+    """
+
+    variant: str
+    board: str
+    position: str
+    turn: str
+    ply: int
+    tokens: Tokens | None
+    result: str | None
+    moves: tuple[LegalMove, ...]
+    start: str
+    played: tuple[Step, ...]
+    notes: tuple[str, ...]
+    ages: tuple[int, ...] | None = field(metadata=ON_REQUEST)
+    next_to_vanish: tuple[int, ...] | None = field(metadata=ON_REQUEST)
+
+
+@dataclass(frozen=True)
 class Lookup(Answer):
     """A position's value under best play, and every move, best first. `score` is first's."""
 
@@ -229,6 +261,7 @@ class Variant(Answer):
     openings: int | None = None
     safe_openings: int | None = None
     random_odds: Odds | None = None
+    problem: str | None = None
 
 
 @dataclass(frozen=True)

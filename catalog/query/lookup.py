@@ -1,171 +1,181 @@
 """The value of one position and of each of its moves."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from catalog.notation.printing import print_boards, print_keys
-from catalog.query.answers import Lookup, Move, Odds, Step, Tokens
-from catalog.query.evaluate import OUTCOMES, evaluate, outcomes, spelled
+from catalog.notation.printing import move_names, print_boards, print_keys
+from catalog.query.answers import Lookup, Move, Odds, Step
+from catalog.query.evaluate import OUTCOMES, Value, bounds, outcomes, spelled
+from catalog.query.lines import best_line, parents_of, ranked_moves, witness_of
+from catalog.query.oracles import allows_partial
+from catalog.query.position import ages_of, tokens_of
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
 from catalog.query.variant_rules import variant_rules
-from catalog.rules.positions import TOKENS, WINNERS, Array, O, Positions
+from catalog.rules.game import game_of
+from catalog.rules.positions import TOKENS, WINNERS, Indexes, O, Positions
 from catalog.rules.variant import Rules
-from catalog.solve.evaluation import Evaluation
-from catalog.store.table import StoredTable
-from catalog.support.errors import InputError, UnreachableError, one_of
+from catalog.solve.evaluation import Detail, Evaluation
+from catalog.solve.oracle import Oracle
+from catalog.support.errors import InputError, NotSolvedError, one_of
+
+_MOST_MOVES_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked about a position. `token` is the one that chance has drawn."""
+
+    token: int | None = None
+    detail: Detail = Detail.MOVES
+    line: bool = False
+    parents: bool = False
+    witness: bool = False
 
 
 def drawn_token(rules: Rules, token: str | None) -> int | None:
     if token is None:
         return None
     drawn = "xo".index(one_of("--token", token, ("x", "o")))
-    if not rules.chance:
-        hint = " Use --turn for who is to move." if rules.owned else ""
+    traits = game_of(rules).traits
+    if not traits.has_chance:
+        hint = " Use --turn for who is to move." if traits.own_tokens else ""
         raise InputError(f"--token needs random tokens, and {rules.name} has none.{hint}")
     return drawn
 
 
-def look_up(
-    solved: StoredTable,
-    state: GameState,
-    token: int | None = None,
-    line: bool = False,
-    parents: bool = False,
-    witness: bool = False,
-) -> Lookup:
-    game, rules, began = solved.game, solved.rules, state.began
-    position, notes = state.position, list(state.notes)
-    evaluation = evaluate(solved, position)
-    order = _ranked(evaluation, token)
+def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
+    """Raises NotSolvedError if the position's own winner is not proved."""
+    game, position = state.game, state.position
+    evaluation = oracle.evaluate(position, question.detail)
+    order = ranked_moves(evaluation, question.token)
+    complete = evaluation.is_exact or bool(evaluation.complete(question.detail)[0])
+    if not evaluation.is_exact and question.detail != Detail.MOVES:
+        order = order[evaluation.after.proved[order]]
 
     family = Positions.join((position, evaluation.children[order]))
-    seen = family.swapped() if began else family
-    marks = np.array([seen.x[0], seen.o[0]])
-    twins = Positions(marks, marks[::-1], np.zeros_like(marks))
-    plain, twin = print_keys(rules, game.symmetry.canonical(twins))
-    boards = print_boards(rules, seen)
-    texts = position_texts(solved, family, began, boards)
+    boards = print_boards(game.rules, family.swapped() if state.began == O else family)
+    texts = position_texts(game, family, state.began, boards)
+    moves = _moves(state, evaluation, order, boards[1:], texts[1:])
+    (value,) = spelled(game, evaluation.values)
+    if value.score is None or not (complete or allows_partial(game)):
+        raise _not_solved(state, value, moves)
+    if question.token is not None and moves:
+        value = _after_the_draw(value, moves)
 
+    notes = list(state.notes)
+    if not complete:
+        notes.append("The search ran out of time before all was proved. Raise --timeout for more.")
+    line: tuple[Step, ...] | None = None
+    if question.line:
+        line, line_is_whole = best_line(oracle, state, question.token, question.detail, notes)
+        complete &= line_is_whole
+        if not (complete or allows_partial(game)):
+            raise _not_solved(state, value, moves)
+    parents = parents_of(oracle, state, notes) if question.parents else None
+    witness = witness_of(oracle, state, notes) if question.witness else None
+    canonical, twin = _canonical_boards(state)
+    ages, next_to_vanish = ages_of(state)
+    return Lookup(
+        variant=game.rules.name,
+        board=boards[0],
+        position=texts[0],
+        canonical=canonical,
+        swap_canonical=min(canonical, twin),
+        turn=WINNERS[position.turn[0]],
+        ply=boards[0].count("X") + boards[0].count("O"),
+        tokens=tokens_of(state),
+        terminal=not len(evaluation.moves),
+        winner=value.winner,
+        plies=value.plies,
+        score=value.score,  # type: ignore[arg-type]
+        odds=value.odds,
+        moves=moves,
+        notes=tuple(notes),
+        source=evaluation.source,
+        complete=complete,
+        plies_at_most=bounds(evaluation.values)[0],
+        line=line,
+        parents=parents,
+        witness=witness,
+        ages=ages,
+        next_to_vanish=next_to_vanish,
+        rules=variant_rules(game.rules, state.numbering),
+        _rules=game.rules,
+    )
+
+
+def _moves(
+    state: GameState, evaluation: Evaluation, order: Indexes, boards: list[str], texts: list[str]
+) -> tuple[Move, ...]:
+    """The moves in `order`, in the user's tokens. `boards` and `texts` are where they lead."""
+    game, names = state.game, move_names(state.game, state.numbering)
     after = evaluation.after[order].one_ply_earlier()
-    actions = evaluation.moves.action[order]
-    moves = tuple(
+    actions = evaluation.moves.action[order] ^ state.began
+    is_best = evaluation.best[order]
+    if not evaluation.is_exact:
+        is_best = np.where(evaluation.best_is_known[order], is_best, None)  # type: ignore[call-overload]
+    columns = zip(
+        actions.tolist(),
+        game.cell[actions].tolist(),
+        game.token[actions].tolist(),
+        boards,
+        texts,
+        is_best.tolist(),
+        outcomes(after.winner, state.position.turn).tolist(),
+        spelled(game, after),
+        bounds(after),
+        strict=True,
+    )
+    return tuple(
         Move(
-            state.name(action),
+            names[action],
             cell + 1,
-            TOKENS[action & 1 ^ began],
+            TOKENS[token],
             board,
             text,
             best,
             OUTCOMES[outcome] if outcome >= 0 else None,
             *value,
-            None,
+            at_most,
         )
-        for action, cell, board, text, best, outcome, value in zip(
-            actions.tolist(),
-            game.cell[actions].tolist(),
-            boards[1:],
-            texts[1:],
-            evaluation.best[order].tolist(),
-            outcomes(after.winner, position.turn).tolist(),
-            spelled(game, after),
-            strict=True,
-        )
-    )
-    (value,) = spelled(game, evaluation.values)
-    if token is not None and moves:
-        odds = after.odds[evaluation.best[order]].mean(axis=0)
-        value = value._replace(score=moves[0].score, odds=Odds(*odds.tolist()))
-    best_line = _best_line(solved, state, token, notes) if line else None
-    return Lookup(
-        variant=rules.name,
-        board=boards[0],
-        position=texts[0],
-        canonical=plain,
-        swap_canonical=min(plain, twin),
-        turn=WINNERS[position.turn[0]],
-        ply=int(position.x[0] | position.o[0]).bit_count(),
-        tokens=Tokens(*("OX" if began == O else "XO")) if rules.owned else None,
-        terminal=not len(evaluation.moves),
-        winner=value.winner,
-        plies=value.plies,
-        score=value.score,
-        odds=value.odds,
-        moves=moves,
-        notes=tuple(notes),
-        line=best_line,
-        parents=_steps(solved, state, *_parents(solved, position)) if parents else None,
-        witness=_witness(solved, state) if witness else None,
-        source="table",
-        complete=True,
-        plies_at_most=None,
-        ages=None,
-        next_to_vanish=None,
-        rules=variant_rules(rules, state.numbering),
-        _rules=rules,
+        for action, cell, token, board, text, best, outcome, value, at_most in columns
     )
 
 
-def _ranked(evaluation: Evaluation, token: int | None) -> Array:
-    order = evaluation.ranking()
-    if token is None or not len(order):
-        return order
-    drawn: Array = order[evaluation.game.token[evaluation.moves.action[order]] == token]
-    if not len(drawn):
-        raise UnreachableError(f"{TOKENS[token]} has no chance of being drawn here.")
-    return drawn
+def _after_the_draw(value: Value, moves: tuple[Move, ...]) -> Value:
+    """The value once the token is known: that of its best moves, each as likely as the others."""
+    tied = [move.odds for move in moves if move.best]
+    odds = None
+    if all(tied):
+        shares = np.mean([(each.first, each.second, each.draw) for each in tied if each], axis=0)
+        odds = Odds(*shares.tolist())
+    return value._replace(score=moves[0].score, odds=odds)
 
 
-def _steps(
-    solved: StoredTable, state: GameState, actions: list[int], positions: Positions
-) -> tuple[Step, ...]:
-    texts = position_texts(solved, positions, state.began)
-    return tuple(Step(state.name(a), text) for a, text in zip(actions, texts, strict=True))
+def _canonical_boards(state: GameState) -> list[str]:
+    """The smallest orientation of the board as the user sees it, and that of its X↔O twin."""
+    x, o = state.position.x[0], state.position.o[0]
+    marks = np.array([o, x] if state.began == O else [x, o])
+    twins = Positions(marks, marks[::-1], np.zeros_like(marks))
+    return print_keys(state.game.rules, state.game.symmetry.canonical(twins))
 
 
-def _identity(position: Positions) -> tuple[int, int, int]:
-    return int(position.x[0]), int(position.o[0]), int(position.turn[0])
-
-
-def _best_line(
-    solved: StoredTable, state: GameState, token: int | None, notes: list[str]
-) -> tuple[Step, ...]:
-    path, actions = [state.position], []
-    met = {_identity(path[0])}
-    while len(order := _ranked(evaluation := evaluate(solved, path[-1]), token)):
-        actions.append(int(evaluation.moves.action[order[0]]))
-        path.append(evaluation.children[order[:1]])
-        token = None
-        if _identity(path[-1]) in met:
-            notes.append("Best play never ends: the line stops at its first repetition.")
-            break
-        met.add(_identity(path[-1]))
-    if solved.rules.chance and actions:
-        notes.append("The line lets each mover draw the token that suits them best.")
-    return _steps(solved, state, actions, Positions.join(path)[1:])
-
-
-def _parents(solved: StoredTable, position: Positions) -> tuple[list[int], Positions]:
-    actions, before = solved.game.last_moves(position)
-    reachable = solved.probe(before).found
-    return actions[reachable].tolist(), before[reachable]
-
-
-def _witness(solved: StoredTable, state: GameState) -> tuple[Step, ...]:
-    """A shortest game that leads to the position, found backward and by fewest marks first."""
-    queue: list[tuple[list[int], list[Positions]]] = [([], [state.position])]
-    met = set()
-    while queue:
-        actions, path = queue.pop(0)
-        if not path[0].ply[0]:
-            return _steps(solved, state, actions, Positions.join(path)[1:])
-        last_actions, before = _parents(solved, path[0])
-        for index in np.argsort(before.ply, kind="stable").tolist():
-            parent = before[index : index + 1]
-            longer = [last_actions[index], *actions], [parent, *path]
-            if parent.ply[0] < path[0].ply[0]:
-                queue = [longer]
-                break
-            if _identity(parent) not in met:
-                met.add(_identity(parent))
-                queue.append(longer)
-    raise solved.lost("a position has no parent")
+def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotSolvedError:
+    """The error for a search that ran out of time, with what it did prove."""
+    proved = []
+    if value.winner:
+        proved.append("it is a draw" if value.winner == "draw" else f"{value.winner} wins")
+    for outcome in OUTCOMES:
+        if names := [move.move for move in moves if move.outcome == outcome]:
+            more = len(names) - _MOST_MOVES_NAMED
+            listed = " ".join(names[:_MOST_MOVES_NAMED]) + (f" and {more} more" if more > 0 else "")
+            proved.append(f"a {outcome} after {listed}")
+    what = "Not every move was" if value.score is not None else "The position was not"
+    error = NotSolvedError(
+        f"{what} solved in time in {state.game.rules.name}. "
+        f"Proved: {'; '.join(proved) or 'nothing yet'}."
+    )
+    error.moves = moves
+    return error

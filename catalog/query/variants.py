@@ -1,30 +1,68 @@
-"""What a catalogue holds."""
+"""What a catalogue holds, and how variants compare."""
+
+from dataclasses import replace
 
 from catalog.query.answers import Variant
-from catalog.query.evaluate import spelled
+from catalog.query.evaluate import bounds, spelled
+from catalog.query.oracles import oracle_for
 from catalog.rules.variant import PRESETS, Rules
+from catalog.solve.oracle import Budget
 from catalog.store.tablebases import Tablebases
+from catalog.support.errors import BusyError, NotBuiltError, StorageError
 
 
 def describe(tablebases: Tablebases, rules: Rules) -> Variant:
-    solved = tablebases.find(rules)
-    if not solved:
-        return Variant(
-            rules.name,
-            rules.sentence,
-            rules.size,
-            built=False,
-            unfinished=rules in tablebases.unfinished(),
-        )
-    (start,) = spelled(solved.game, solved.values(solved.game.start))
-    classes = sum(tally.classes for tally in solved.tallies)
-    about = rules.name, rules.sentence, rules.size
-    return Variant(*about, True, solved.storage, solved.boards, classes, **start._asdict())
+    """What the catalogue holds of a variant. Nothing is built or searched."""
+    bare = Variant(rules.name, rules.sentence, rules.size, built=False)
+    table = tablebases.find(rules)
+    if not table:
+        return replace(bare, unfinished=rules in tablebases.unfinished())
+    (start,) = spelled(table.game, table.values(table.game.start))
+    return replace(
+        bare,
+        built=True,
+        storage=table.storage,
+        boards=table.boards,
+        classes=sum(tally.classes for tally in table.tallies),
+        keep_plies=table.keep_plies,
+        source="table",
+        **start._asdict(),
+    )
 
 
 def list_variants(tablebases: Tablebases) -> list[Variant]:
-    """The presets, built or not, then the other built variants and any unfinished."""
-    every = dict.fromkeys(
-        [*map(tablebases.rules, PRESETS), *tablebases.built(), *tablebases.unfinished()]
+    """The presets, built or not, then the other builds. A damaged one is a row with a `problem`."""
+    every = [*map(tablebases.rules, PRESETS), *tablebases.built(), *tablebases.unfinished()]
+    rows = {}
+    for rules in dict.fromkeys(every):
+        try:
+            rows[rules.name] = describe(tablebases, rules)
+        except BusyError:
+            raise
+        except StorageError as error:
+            rows[rules.name] = Variant(
+                rules.name, rules.sentence, rules.size, built=False, problem=str(error)
+            )
+    for name, fault in tablebases.unreadable().items():
+        rows.setdefault(name, Variant(name, "", "", built=False, problem=str(fault)))
+    return list(rows.values())
+
+
+def appraise(tablebases: Tablebases, rules: Rules, budget: Budget, search: bool) -> Variant:
+    """A variant with the value of its empty board and of its openings, as far as can be had."""
+    try:
+        oracle = oracle_for(tablebases, rules, budget, search)
+        start = oracle.evaluate(oracle.game.start)
+    except NotBuiltError:
+        return describe(tablebases, rules)
+    (value,) = spelled(oracle.game, start.values)
+    is_solved = value.score is not None
+    openings_are_known = is_solved and bool(start.after.proved.all())
+    return replace(
+        describe(tablebases, rules),
+        **value._asdict(),
+        source=start.source if is_solved else None,
+        plies_at_most=bounds(start.values)[0],
+        openings=len(start.moves),
+        safe_openings=int(start.safe.sum()) if openings_are_known else None,
     )
-    return [describe(tablebases, rules) for rules in every]

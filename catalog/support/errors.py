@@ -1,6 +1,7 @@
 """The errors that the library raises, one kind for each exit code."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class CatalogError(Exception):
@@ -32,7 +33,12 @@ class NotBuiltError(CatalogError):
 
 
 class NotSolvedError(NotBuiltError):
-    """The variant is not in the catalogue, and a search did not prove the value in time."""
+    """The variant is not in the catalogue, and a search did not prove the value in time.
+
+    From a lookup, `moves` holds the position's moves with whatever was proved of them.
+    """
+
+    moves: tuple[Any, ...] = ()
 
 
 class StorageError(CatalogError):

@@ -1,7 +1,7 @@
 """Answers and errors as HTTP responses. This is the one place where errors become status codes."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from difflib import get_close_matches
 from hashlib import blake2b
 from http import HTTPStatus
@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from catalog.support.answer import Answer
 from catalog.support.errors import (
     CatalogError,
     InputError,
     LimitError,
     NotBuiltError,
+    NotSolvedError,
     StorageError,
     UnreachableError,
     unknown,
@@ -31,14 +34,17 @@ ERRORS: dict[type[CatalogError], tuple[int, str]] = {
     UnreachableError: (422, "not_reachable"),
     StorageError: (503, "unavailable"),
 }
+NOTES_HEADER = "x-notes"
+
+_MOST_NOTES, _LONGEST_NOTE = 8, 300
 
 
 class SpellCheckedRoute(APIRoute):
     """Refuses a misspelt query key, which would otherwise get the answer to another question."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handler, keys = super().get_route_handler(), [p.name for p in self.dependant.query_params]
-        keys += [p["name"] for p in (self.openapi_extra or {}).get("parameters", ())]
+        handler = super().get_route_handler()
+        keys = [key["name"] for key in (self.openapi_extra or {}).get("parameters", ())]
 
         async def checked(request: Request) -> Response:
             for key in [*request.query_params.keys() - keys][:10]:
@@ -47,6 +53,28 @@ class SpellCheckedRoute(APIRoute):
             return await handler(request)
 
         return checked
+
+
+class HeadAsGet:
+    """Answers HEAD wherever GET is answered. The server leaves out the body."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "HEAD":
+            scope = {**scope, "method": "GET", "was_head": True}
+        await self._app(scope, receive, send)
+
+
+def is_head(request: Request) -> bool:
+    return "was_head" in request.scope
+
+
+def notes_header(notes: Sequence[str]) -> dict[str, str]:
+    """What the command would say on stderr, where the body has no room for it: a JSON list."""
+    shortened = [note[:_LONGEST_NOTE] for note in notes[:_MOST_NOTES]]
+    return {NOTES_HEADER: json.dumps(shortened)} if notes else {}
 
 
 def cache_headers(content: bytes) -> dict[str, str]:
@@ -62,14 +90,25 @@ def unchanged(request: Request, headers: dict[str, str]) -> Response | None:
     return None
 
 
-def answer(request: Request, data: Any) -> Response:
-    body = json.dumps(data, separators=(",", ":")).encode()
+def answers(request: Request, rows: Iterable[Answer]) -> Response:
+    return answer(request, [row.to_dict() for row in rows])
+
+
+def picture(request: Request, svg: str) -> Response:
+    body = svg.encode()
     headers = cache_headers(body)
+    headers["content-security-policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    return unchanged(request, headers) or Response(body, 200, headers, "image/svg+xml")
+
+
+def answer(request: Request, data: Any, notes: Sequence[str] = ()) -> Response:
+    body = json.dumps(data, separators=(",", ":")).encode()
+    headers = cache_headers(body) | notes_header(notes)
     return unchanged(request, headers) or Response(body, 200, headers, "application/json")
 
 
-def _error(status: int, code: str, message: str, headers: Any = None) -> Response:
-    body = json.dumps({"code": code, "message": " ".join(message.split())})
+def _error(status: int, code: str, message: str, headers: Any = None, **more: Any) -> Response:
+    body = json.dumps({"code": code, "message": " ".join(message.split()), **more})
     return Response(
         body, status, {**(headers or {}), "x-content-type-options": "nosniff"}, "application/json"
     )
@@ -82,13 +121,14 @@ def handle_errors(app: FastAPI, catalogue: Path) -> None:
         # A storage error's remedy is for whoever runs the server, and its path is private.
         message = str(error).splitlines()[0] if status == 503 else str(error)
         message = message.replace(str(catalogue), "the file")
+        if isinstance(error, NotSolvedError):
+            return _error(status, code, message, moves=[move.to_dict() for move in error.moves])
         return _error(status, code, message)
 
-    @app.exception_handler(RequestValidationError)
     @app.exception_handler(ValidationError)
-    async def invalid(_: Request, error: RequestValidationError | ValidationError) -> Response:
+    async def invalid(_: Request, error: ValidationError) -> Response:
         first = error.errors()[0]
-        return _error(*ERRORS[InputError], f"{first['loc'][-1]}: {first['msg']}.")
+        return _error(*ERRORS[InputError], f"{first['loc'][0]}: {first['msg']}.")
 
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> Response:

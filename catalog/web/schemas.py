@@ -1,5 +1,6 @@
 """OpenAPI descriptions, derived from the answer classes so that they cannot drift apart."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from fractions import Fraction
 from types import NoneType, UnionType
@@ -7,8 +8,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 
-from catalog.query.answers import INTERNAL, Answer, Grouped
-from catalog.rules.variant import Rules
+from catalog.query.answers import Grouped
+from catalog.support.answer import INTERNAL, Answer
 from catalog.web.responses import ERRORS
 
 _PLAIN = {
@@ -33,9 +34,9 @@ def schema_of(kind: Any) -> dict[str, Any]:
         return {"type": "array", "items": schema_of(get_args(kind)[0])}
     if kind in _PLAIN:
         return {"type": _PLAIN[kind]}
-    if not issubclass(kind, Answer):
+    if get_origin(kind) or not issubclass(kind, Answer):
         return {"type": "object"}
-    hints, grouped = get_type_hints(kind, localns={"Rules": Rules}), issubclass(kind, Grouped)
+    hints, grouped = get_type_hints(kind, localns={"Rules": object}), issubclass(kind, Grouped)
     shown = [f for f in fields(kind) if f.metadata != INTERNAL or (grouped and f.name != "by")]
     return {
         "type": "object",
@@ -49,19 +50,26 @@ def json_content(schema: dict[str, Any]) -> dict[str, Any]:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def query_of(model: type[BaseModel]) -> dict[str, Any]:
-    """A model's fields as a route's optional query parameters."""
-    return {
-        "parameters": [
-            {"name": name, "in": "query", "description": key.get("description", ""), "schema": key}
-            for name, key in model.model_json_schema()["properties"].items()
-        ]
-    }
-
-
-def responses(kind: Any) -> dict[int | str, dict[str, Any]]:
-    """The responses of a route whose answer is of this type."""
-    described: dict[int | str, dict[str, Any]] = {200: json_content(schema_of(kind))}
+def described(
+    query: type[BaseModel], kind: Any, also: Sequence[str] = (), body: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """A route's keywords: its `query`, the `kind` of its JSON, other media types, and its body."""
+    schema = query.model_json_schema()
+    parameters = [
+        {
+            "name": name,
+            "in": "query",
+            "required": name in schema.get("required", ()),
+            "description": key.get("description", ""),
+            "schema": key,
+        }
+        for name, key in schema["properties"].items()
+    ]
+    extra: dict[str, Any] = {"parameters": parameters}
+    if body:
+        extra["requestBody"] = {"required": True, **body}
+    responses = {200: json_content(schema_of(kind))}
+    responses[200]["content"] |= {media_type: {} for media_type in also}
     for status, code in ERRORS.values():
-        described[status] = {"description": code.replace("_", " "), **json_content(_ERROR)}
-    return described
+        responses[status] = {"description": code.replace("_", " "), **json_content(_ERROR)}
+    return {"openapi_extra": extra, "responses": responses}

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -16,8 +16,9 @@ from catalog.front import Catalog
 from catalog.store.database import Database
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import InputError, quoted
-from catalog.web.api import api_routes
-from catalog.web.responses import handle_errors
+from catalog.web.lanes import Lanes
+from catalog.web.routes import exports, lookups, players, variants
+from catalog.web.responses import NOTES_HEADER, HeadAsGet, SpellCheckedRoute, handle_errors
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {
@@ -28,11 +29,8 @@ _BUSY_SECONDS = 5
 
 
 def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
-    catalog = Catalog(path, read_only=True)
     # No request may name a file on the server, or wait long for a lock.
-    catalog._tablebases = Tablebases(
-        Database(path, read_only=True, busy_seconds=_BUSY_SECONDS), files=False
-    )
+    catalog = Catalog(path, read_only=True, files=False, busy_timeout=_BUSY_SECONDS)
     app: FastAPI = FastAPIOffline(
         title="tictactoe-catalog",
         version=version("tictactoe-catalog"),
@@ -40,7 +38,11 @@ def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     handle_errors(app, catalog.path)
-    app.include_router(api_routes(catalog))
+    router, lanes = APIRouter(route_class=SpellCheckedRoute), Lanes()
+    for routes in (lookups, variants, players, exports):
+        routes.add_routes(router, catalog, lanes)
+    app.include_router(router)
+    app.add_middleware(HeadAsGet)
     app.mount("/static", StaticFiles(directory=_STATIC))
     if cors:
         app.add_middleware(
@@ -48,11 +50,11 @@ def create_app(path: Path, cors: Sequence[str] = ()) -> FastAPI:
             allow_origins=cors,
             allow_methods=["GET", "POST"],
             allow_headers=["if-none-match"],
-            expose_headers=["etag"],
+            expose_headers=["etag", NOTES_HEADER],
         )
 
-    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-    def explorer() -> FileResponse:
+    @app.get("/", include_in_schema=False)
+    async def explorer() -> FileResponse:
         return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
 
     return app

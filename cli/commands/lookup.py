@@ -1,18 +1,23 @@
 """The lookup command."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from catalog import Catalog, InputError
-from catalog.notation.boards import MAX_BOARD_CHARACTERS
-from catalog.notation.encoding import decode
 from catalog.query.answers import Lookup
+from catalog.support.errors import quoted
 
 from .. import options
 from ..options import Format, text
-from ..output import print_json, print_notes, print_records
+from ..output import print_json, print_notes, print_records, remark
+from ..progress import shown_progress
+
+# Far more than any board, so that the library still sees that a longer text is too long.
+_MOST_BYTES_FROM_STDIN = 200_000
+_MOVE_KEYS = ("move", "cell", "token", "board", "position", "best", "outcome", "winner", "plies")
 
 Board = Annotated[
     str | None,
@@ -20,12 +25,9 @@ Board = Annotated[
 ]
 
 
-def given_board(board: str | None) -> str | None:
+def given_board(board: str | None) -> str | bytes | None:
     """The board argument, or what is on stdin if that is a dash."""
-    if board == "-":
-        # Four bytes a character at most, so the reader still sees that it is too long.
-        return decode(sys.stdin.buffer.read(4 * MAX_BOARD_CHARACTERS + 8))
-    return board
+    return sys.stdin.buffer.read(_MOST_BYTES_FROM_STDIN) if board == "-" else board
 
 
 def lookup(
@@ -35,73 +37,104 @@ def lookup(
     first: options.First = None,
     turn: options.Turn = None,
     token: Annotated[str | None, text("--token", metavar="x|o", help="The token drawn.")] = None,
-    numbering: options.Numbering = "one",
+    numbering: options.Numbering = None,
     line: Annotated[bool, Option("--line", help="Add the line of best play.")] = False,
     parents: Annotated[bool, Option("--parents", help="Add the positions before it.")] = False,
     witness: Annotated[bool, Option("--witness", help="Add a game that leads to it.")] = False,
+    detail: Annotated[
+        str, Option(metavar="winner|plies|moves", help="How much a search must prove.")
+    ] = "moves",
+    timeout: options.SearchTimeout = 10,
+    search: options.Search = True,
     file: Annotated[
         str | None, text("--file", metavar="F", help="Look up every row of a file, or - for stdin.")
     ] = None,
-    columns: Annotated[
-        str | None, text("--columns", metavar="LIST", help="The board's columns, as in 2-10.")
+    columns: options.Columns = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    picture: Annotated[
+        str | None, text("--output", "-o", metavar="FILE.svg", help="Also draw it to a file.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
     """Show the value of a position and of every move."""
     if file is None and columns is not None:
         raise InputError("--columns goes with --file.")
-    if file is not None:
-        if board is not None or moves is not None or line or parents or witness:
-            raise InputError("--file takes no board, --moves, --line, --parents or --witness.")
-        with Catalog(db) as catalog:
-            rows = catalog.lookup_file(
-                sys.stdin.buffer if file == "-" else file,
-                variant,
-                columns=columns,
-                first=first,
-                turn=turn,
-                token=token,
-                numbering=numbering,
-            )
-            from ..views.file import show_file
-
-            show_file(rows, output)
-        raise Exit(1 if rows.errors else 0)
+    if file is not None and (line or parents or witness or {board, moves, picture} != {None}):
+        raise InputError("--file takes no board, --moves, --line, --parents, --witness or -o.")
+    if picture not in (None, "-") and Path(picture).suffix.lower() != ".svg":
+        raise InputError(f"-o draws a picture, so {quoted(picture)} must end in .svg.")
+    shared: dict[str, Any] = {
+        **{"first": first, "turn": turn, "token": token, "numbering": numbering},
+        **{"marks": marks, "planes": planes, "encoding": encoding},
+        **{"detail": detail, "timeout": timeout, "search": search},
+    }
     with Catalog(db) as catalog:
-        answer = catalog.lookup(
-            given_board(board),
-            variant,
-            moves=moves,
-            first=first,
-            turn=turn,
-            token=token,
-            numbering=numbering,
-            line=line,
-            parents=parents,
-            witness=witness,
-        )
+        if file is not None:
+            raise Exit(_look_up_file(catalog, file, variant, output, columns=columns, **shared))
+        extras = {"moves": moves, "line": line, "parents": parents, "witness": witness}
+        with shown_progress() as progress:
+            answer = catalog.lookup(
+                given_board(board), variant, progress=progress, **shared | extras
+            )
+        if picture is not None:
+            _save_picture(answer, picture, catalog.path, force)
+    if picture != "-":
+        _show(answer, output)
+
+
+def _look_up_file(
+    catalog: Catalog, file: str, variant: str | None, output: Format, **keywords: Any
+) -> int:
+    from ..views.file import show_file
+
+    source = sys.stdin.buffer if file == "-" else file
+    # A bar would be drawn over the rows, which are printed as they come.
+    with shown_progress(bar=False) as progress:
+        rows = catalog.lookup_file(source, variant, progress=progress, **keywords)
+        show_file(rows, output)
+    return 1 if rows.errors else 0
+
+
+def _save_picture(answer: Lookup, picture: str, catalogue: Path, force: bool) -> None:
+    from catalog.support.destination import new_file
+
+    with new_file(picture, catalogue, force) as stream:
+        stream.write(answer.to_svg().encode())
+    if picture != "-":
+        remark(f"Wrote {picture}.")
+
+
+def _show(answer: Lookup, output: Format) -> None:
     if output in (Format.json, Format.jsonl):
         print_json(answer.to_dict(), output)
-        return
-    if output == Format.csv:
+    elif output == Format.csv:
         print_records(_move_rows(answer), output)
     else:
         from ..views.lookup import show_lookup
 
         show_lookup(answer)
-    print_notes(answer.notes)
+    print_notes(answer.notes, output)
 
 
 def _move_rows(answer: Lookup) -> list[dict[str, Any]]:
-    """A row for each move, or one for the board itself if the game is over."""
+    """A row for each move, or one for the board itself if there is none."""
     data = answer.to_dict()
-    keys = ("move", "cell", "token", "board", "position", "best", "outcome", "winner", "plies")
-    finished = {key: data.get(key) for key in (*keys, "score", "odds")}
-    shared = {"variant": answer.variant, "from": answer.position, "turn": answer.turn}
-    extras = {
+    before = {"variant": answer.variant, "from": answer.position, "turn": answer.turn}
+    lines = {
         key: [step["position" if key == "parents" else "move"] for step in data[key]]
         for key in ("line", "parents", "witness")
         if key in data
     }
-    return [shared | move | extras for move in data["moves"] or [finished]]
+    proof = {"source": answer.source, "complete": answer.complete}
+    return [
+        before
+        | {key: move.get(key) for key in (*_MOVE_KEYS, "score", "odds")}
+        | lines
+        | {"plies_at_most": move["plies_at_most"]}
+        | proof
+        for move in data["moves"] or [data]
+    ]

@@ -4,24 +4,24 @@ from catalog import Catalog
 
 from .. import options
 from ..options import Format
-from ..output import say
-from ..views.variants import show_variants
+from ..progress import shown_progress
 
 
-def variants(output: options.Output = Format.table, db: options.Db = None) -> None:
-    """List the presets and the built variants: sizes, values and rules."""
-    with Catalog(db) as catalog:
-        listed = catalog.variants()
+def variants(
+    specs: options.Specs = None,
+    timeout: options.SearchTimeout = 10,
+    search: options.Search = True,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Compare the games of each SPEC; with none, list the presets and what is built."""
+    from ..views.variants import show_comparison, show_rules, show_variants
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        listed = catalog.variants(*specs or (), timeout=timeout, search=search, progress=progress)
+    if specs and output == Format.table:
+        show_comparison(listed)
+        return
     show_variants(listed, output)
     if output == Format.table:
-        from rich.table import Table
-
-        from ..output import console, printable
-
-        rules = Table.grid(padding=(0, 2))
-        for _ in range(2):
-            rules.add_column(overflow="fold")
-        for variant in listed:
-            rules.add_row(printable(variant.variant), variant.rules)
-        say()
-        console().print(rules)
+        show_rules(listed)

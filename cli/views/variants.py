@@ -2,25 +2,67 @@
 
 from collections.abc import Sequence
 
+from rich.table import Table
+from rich.text import Text
+
 from catalog.query.answers import Variant
 
 from ..options import Format
-from ..output import print_answers, print_table
+from ..output import console, print_answers, print_notes, print_table, printable, say
+from .drawing import score_text
 
 
 def show_variants(listed: Sequence[Variant], output: Format) -> None:
-    if output != Format.table:
+    """What is built, and how large it is."""
+    if output == Format.table:
+        rows = [[v.variant, v.boards, v.classes, _value(v), v.storage] for v in listed]
+        print_table(["variant", "boards", "classes", "value", "store"], rows)
+    else:
         print_answers(listed, output)
-        return
-    rows = [[v.variant, v.boards, v.classes, _value(v), v.storage] for v in listed]
-    print_table(["variant", "boards", "classes", "value", "store"], rows)
+    print_notes((v.problem for v in listed if v.problem), output)
+
+
+def show_rules(listed: Sequence[Variant]) -> None:
+    sentences = Table.grid(padding=(0, 2))
+    for _ in range(2):
+        sentences.add_column(overflow="fold")
+    for variant in listed:
+        sentences.add_row(printable(variant.variant), printable(variant.rules))
+    say()
+    console().print(sentences)
+
+
+def show_comparison(listed: Sequence[Variant]) -> None:
+    """How fair each game is."""
+    rows = [[v.variant, _value(v), _openings(v), _random_play(v), v.boards] for v in listed]
+    print_table(["variant", "value", "openings", "random play", "boards"], rows)
+    say()
+    say("openings: how many keep the value. random play: % first wins / draw / second.", "dim")
+    if any(variant.score is None for variant in listed):
+        print_notes(["A value that is unknown needs a longer --timeout, or ttt build."])
 
 
 def _value(variant: Variant) -> str:
-    from .drawing import score_text
-
+    if variant.problem:
+        return "damaged"
+    if variant.unfinished and variant.score is None:
+        return "unfinished: build resumes it, drop frees it"
     if variant.score is None:
-        return "unfinished: build resumes it, drop frees it" if variant.unfinished else "not built"
+        return "unknown" if variant.openings else "not built"
     if variant.winner is None:
         return f"score {score_text(variant.score)}"
-    return "draw" if variant.winner == "draw" else f"{variant.winner} in {variant.plies}"
+    if variant.plies_at_most:
+        return f"{variant.winner} in <={variant.plies_at_most}"
+    return f"{variant.winner} in {variant.plies}" if variant.plies else variant.winner
+
+
+def _openings(variant: Variant) -> Text:
+    known = variant.safe_openings is not None
+    return Text(f"{variant.safe_openings} of {variant.openings}" if known else "-", justify="right")
+
+
+def _random_play(variant: Variant) -> str | None:
+    odds = variant.random_odds
+    if odds is None:
+        return None
+    return " / ".join(f"{100 * share:2.0f}" for share in (odds.first, odds.draw, odds.second))

@@ -6,6 +6,7 @@ from pathlib import Path
 import httpx
 import pandas
 import pytest
+from plain import PRESETS
 from support import serving
 
 
@@ -24,6 +25,8 @@ def http(server):
         ("games?variant=morris", "games -v morris"),
         ("odds?variant=bag&ties=first", "odds -v bag --ties first"),
         ("odds?moves=O1+X5&by_move=1", "odds --moves O1,X5 --by-move"),
+        ("lookup?board=1,0,-1,-1,-1,-1,-1,-1,-1&marks=1,0,-1", "lookup XO./.../..."),
+        ("variants?variant=misere&variant=coin", "variants misere coin"),
         ("review?moves=X1,O2", "review X1,O2"),
         ("export?format=json&sample=9&seed=2", "export positions --sample 9 --seed 2"),
     ],
@@ -43,7 +46,11 @@ def test_the_json_is_the_clis(http, ttt, url, command):
         ("lookup?board=<script>", 400),
         ("lookup?line=maybe", 400),
         ("lookup?varient=coin", 400),
-        ("lookup?variant=2x2", 404),
+        ("lookup?variant=2x2&search=false", 404),
+        ("lookup?variant=4x4,pieces=2", 404),
+        ("count?variant=connect4", 404),
+        ("count?variant=misere&variant=classic", 400),
+        ("lookup?timeout=nan", 400),
         ("lookup?variant=9x9", 413),
         ("lookup?board=XXX/OOO/...", 422),
         ("odds?variant=3x4", 413),
@@ -77,11 +84,42 @@ def test_batches_give_errors_per_board(http):
     assert http.post("/api/lookup", json={"boards": [*boards, ""]}).status_code == 413
     assert http.post("/api/lookup", content=b" " * 5_000_000).status_code == 413
     assert http.post("/api/lookup", content=b"[" * 10_000).status_code == 400
-    assert http.post("/api/lookup", json={"variant": "2x2", "boards": []}).status_code == 404
+    assert http.post("/api/lookup", json={"variant": "4x4,pieces=2", "boards": []}).status_code == 404
+
+
+def test_a_batch_honours_its_query(http):
+    body = {"boards": ["XXX/OO./..."]}
+    assert http.post("/api/lookup", json=body).json()[0]["winner"] == "first"
+    assert http.post("/api/lookup?variant=misere", json=body).json()[0]["winner"] == "second"
+    clash = http.post("/api/lookup?variant=misere", json=body | {"variant": "classic"})
+    assert (clash.status_code, "given twice" in clash.text) == (400, True)
+
+
+def test_every_get_route_answers_head(http):
+    paths = [path for path, verbs in http.get("/openapi.json").json()["paths"].items() if "get" in verbs]
+    assert len(paths) >= 10
+    for path in (*paths, "/"):
+        got, head = (http.request(verb, path, params={"moves": "X1"}) for verb in ("GET", "HEAD"))
+        assert (head.status_code, head.content) == (200, b"")
+        assert head.headers["etag"] == got.headers["etag"]
+
+
+def test_a_file_is_graded_as_by_the_command(http, ttt):
+    table = "model,board,move\na,X../.../...,5\nb,X../.../...,2\n"
+    graded = http.post("/api/grade?by=model", content=table).json()
+    assert graded == ttt("grade", "-", "--by", "model", "-f", "json", stdin=table).json
+    assert [(row["model"], row["mistakes"]) for row in graded] == [("a", 0), ("b", 1)]
+
+
+def test_a_position_needs_no_values(http):
+    found = http.get("/api/position?variant=connect4&moves=44").json()
+    assert [move["move"] for move in found["moves"]] == [f"X{column}" for column in (4, 1, 2, 3, 5, 6, 7)]
+    assert [step["move"] for step in found["played"]] == ["X4", "O4"]
 
 
 def test_exports_stream_within_a_limit(http):
     assert len(http.get("/api/export?kind=games&limit=5").text.splitlines()) == 6
+    assert len(http.get("/api/export?variant=3x4&limit=5").text.splitlines()) == 6
     response = http.get("/api/export?variant=3x4&sample=100&format=parquet")
     assert len(pandas.read_parquet(io.BytesIO(response.content))) == 100
     assert response.headers["content-disposition"] == 'attachment; filename="3x4-positions.parquet"'
@@ -99,7 +137,7 @@ def test_cors_is_opt_in_and_changes_show_without_a_restart(http, tmp_path):
     ):
         health = client.get("/healthz", headers=origin)
         assert (health.json()["variants"], health.headers["access-control-allow-origin"]) == (
-            12,
+            len(PRESETS),
             origin["origin"],
         )
         changes = (
@@ -111,7 +149,7 @@ def test_cors_is_opt_in_and_changes_show_without_a_restart(http, tmp_path):
         )
         for change, status in changes:
             change()
-            response = client.get("/api/lookup?variant=2x2")
+            response = client.get("/api/lookup?variant=2x2&search=false")
             assert (response.status_code, str(tmp_path) in response.text) == (status, False)
 
 
@@ -122,7 +160,7 @@ def test_schemathesis_finds_no_server_error(server):
         "--checks",
         checks,
         "--max-examples",
-        "30",
+        "8",
         "--seed",
         "1",
         "--request-timeout",

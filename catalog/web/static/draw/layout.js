@@ -1,18 +1,31 @@
-// Where cells are drawn. A layer is a box of columns by rows, and maps cells to their centres.
+// Where cells are drawn. A layer is a box of columns by rows, and `places` maps its cells to their
+// centres. Round a wrapped board, `echoes` repeat the cells of the opposite edges.
+
+const ECHO_WIDTH = 0.4;
 
 export function layersOf(rules) {
   if (!rules.sides) {
     const size = Math.max(4.4, rules.cells / 2.4);
     const places = fano(rules, size) ?? ring(rules.cells, size);
-    return [{ columns: size, rows: size, places: new Map(places) }];
+    return [{ columns: size, rows: size, places: new Map(places), echoes: [] }];
   }
   const [rows, columns] = rules.sides.slice(-2);
-  return Array.from({ length: rules.cells / (rows * columns) }, (_, layer) => ({
-    columns,
-    rows,
-    places: new Map(Array.from({ length: rows * columns }, (_, at) =>
-      [layer * rows * columns + at + 1, [(at % columns) + 0.5, Math.floor(at / columns) + 0.5]])),
-  }));
+  return Array.from({ length: rules.cells / (rows * columns) }, (_, layer) =>
+    grid(rows, columns, layer * rows * columns + 1, rules.wrap ? ECHO_WIDTH : 0));
+}
+
+function grid(rows, columns, firstCell, margin) {
+  const layer = { columns: columns + 2 * margin, rows: rows + 2 * margin, places: new Map(), echoes: [] };
+  for (let row = -1; row <= rows; row++) {
+    for (let column = -1; column <= columns; column++) {
+      const cell = firstCell + ((row + rows) % rows) * columns + ((column + columns) % columns);
+      const isInside = row >= 0 && row < rows && column >= 0 && column < columns;
+      const place = [margin + column + 0.5, margin + row + 0.5];
+      if (isInside) layer.places.set(cell, place);
+      else if (margin) layer.echoes.push([cell, place]);
+    }
+  }
+  return layer;
 }
 
 function around(centre, radius, turn) {

@@ -1,0 +1,58 @@
+"""Lines of play through a position: the best one from it, and those that lead to it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from catalog.query.answers import Step
+from catalog.query.reading import position_texts
+from catalog.query.state import GameState
+from catalog.rules.positions import TOKENS, Indexes, Positions
+from catalog.solve.evaluation import Detail, Evaluation
+from catalog.solve.oracle import Oracle
+from catalog.support.errors import UnreachableError
+
+
+def steps_of(state: GameState, actions: Sequence[int], positions: Positions) -> tuple[Step, ...]:
+    texts = position_texts(state.game, positions, state.began)
+    return tuple(Step(state.name(a), text) for a, text in zip(actions, texts, strict=True))
+
+
+def ranked_moves(evaluation: Evaluation, token: int | None) -> Indexes:
+    """One position's moves, best first: all of them, or those of the token that was drawn."""
+    order = evaluation.ranking()
+    if token is None or not len(order):
+        return order
+    drawn: Indexes = order[evaluation.game.token[evaluation.moves.action[order]] == token]
+    if not len(drawn):
+        raise UnreachableError(f"{TOKENS[token]} has no chance of being drawn here.")
+    return drawn
+
+
+def best_line(
+    oracle: Oracle, state: GameState, token: int | None, detail: Detail, notes: list[str]
+) -> tuple[tuple[Step, ...], bool]:
+    """The first-ranked move again and again, and whether it was proved best all the way."""
+    game, path, actions, whole = state.game, [state.position], list[int](), True
+    detail = Detail.PLIES if detail == Detail.WINNER else detail
+    met = {game.symmetry.keys(state.position)[0]}
+    while True:
+        evaluation = oracle.evaluate(path[-1], detail)
+        first = ranked_moves(evaluation, token)[:1]
+        if not len(first):
+            break
+        if not evaluation.best[first[0]]:
+            notes.append("The best line stops where the search ran out of time.")
+            whole = False
+            break
+        actions.append(int(evaluation.moves.action[first[0]]))
+        path.append(evaluation.children[first])
+        token = None
+        key = game.symmetry.keys(path[-1])[0]
+        if key in met:
+            notes.append("Best play never ends: the line stops at its first repetition.")
+            break
+        met.add(key)
+    if game.traits.has_chance and actions:
+        notes.append("The line lets each mover draw the token that suits them best.")
+    return steps_of(state, actions, Positions.join(path)[1:]), whole

@@ -1,0 +1,104 @@
+"""Odds between players, and judgements of their moves."""
+
+import io
+from functools import lru_cache, partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from catalog.analysis.answers import Grade, Matchup, Review
+from catalog.front import Catalog
+from catalog.support.errors import LimitError, one_of
+from catalog.web.lanes import Lanes
+from catalog.web.parameters import (
+    Board,
+    Keys,
+    Located,
+    Searching,
+    Spec,
+    SpecOrSize,
+    Written,
+    body_of,
+)
+from catalog.web.responses import answer
+from catalog.web.schemas import described
+
+MAX_MATCHUP_BOARDS = 25_000
+MAX_REVIEWED_MOVES = 200
+
+# Any other name would be a file on the server.
+_PLAYERS = ("random", "perfect", "optimal", "newell-simon")
+_ANY_FILE = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}
+
+
+class OddsQuery(Located):
+    first_player: str | None = None
+    second_player: str | None = None
+    ties: str = "uniform"
+    by_move: bool = False
+
+
+class ReviewQuery(Searching):
+    moves: Annotated[str, Field(examples=["X1 O5 X9 O3 X7"])]
+    variant: Spec = "classic"
+    board: Board = None
+    first: str | None = None
+    numbering: str | None = None
+
+
+class GradeQuery(Written, Searching):
+    variant: SpecOrSize = None
+    move_column: str | None = None
+    by: Keys = []  # noqa: RUF012
+    columns: str | None = None
+    encoding: str | None = None
+
+
+def add_routes(router: APIRouter, catalog: Catalog, lanes: Lanes) -> None:
+    @lru_cache(maxsize=512)
+    def matchups(**options: Any) -> list[dict[str, Any]]:
+        return [row.to_dict() for row in catalog.odds(**options, search=False)]
+
+    @router.get("/api/odds", **described(OddsQuery, list[Matchup]))
+    async def odds(request: Request) -> Response:
+        """Exact odds between built-in players, in variants of up to 25,000 boards."""
+        asked = OddsQuery.of(request)
+        options = asked.keywords()
+        for side in ("first_player", "second_player"):
+            if options[side] is not None:
+                options[side] = one_of("player", options[side], _PLAYERS)
+
+        def job() -> list[dict[str, Any]]:
+            position = catalog.position(**{key: options[key] for key in Located.model_fields})
+            (count,) = catalog.count(position.variant)
+            if count.boards > MAX_MATCHUP_BOARDS:
+                raise LimitError(
+                    f"{position.variant} has {count.boards:,} boards, and match-ups are served "
+                    f"for up to {MAX_MATCHUP_BOARDS:,}. Use the command ttt simulate."
+                )
+            return matchups(**options | {"variant": position.variant})
+
+        return answer(request, await lanes.jobs.run(job))
+
+    @router.get("/api/review", **described(ReviewQuery, Review))
+    async def review(request: Request) -> Response:
+        """A verdict and a reason for each move of a game of up to 200."""
+        asked = ReviewQuery.of(request)
+        game = await lanes.jobs.run(partial(catalog.position, **asked.keywords()))
+        if len(game.played) > MAX_REVIEWED_MOVES:
+            raise LimitError(f"One request reviews at most {MAX_REVIEWED_MOVES} moves.")
+        job = partial(catalog.review, **asked.keywords())
+        found = await lanes.table_or_search(request, lanes.jobs, asked.search_options, job)
+        return answer(request, found.to_dict())
+
+    @router.post("/api/grade", **described(GradeQuery, list[Grade], body=_ANY_FILE))
+    async def grade(request: Request) -> Response:
+        """Grade a file of boards and moves, or of whole games. The body is the file."""
+        asked, body = GradeQuery.of(request), await body_of(request)
+
+        def job(**searching: Any) -> Response:
+            grades = catalog.grade(io.BytesIO(body), **asked.keywords(), **searching)
+            return answer(request, [row.to_dict() for row in grades], notes=grades.notes)
+
+        return await lanes.table_or_search(request, lanes.jobs, asked.search_options, job)
