@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, Self
 
+from catalog.notation.options import InputOptions
+from catalog.solve.evaluation import Detail
+from catalog.solve.oracle import DEFAULT_TIMEOUT, Budget
 from catalog.store.database import Database, default_path
 from catalog.store.tablebases import Tablebases
-from catalog.support.errors import require_extra
+from catalog.support.answer import Answers
+from catalog.support.errors import NotSolvedError, one_of, require_extra
 from catalog.support.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
         GameCount,
         Lookup,
         Lookups,
+        Position,
         Variant,
         VariantRules,
     )
@@ -33,6 +41,10 @@ if TYPE_CHECKING:
     from catalog.support.destination import Output
 
 FilePath = str | os.PathLike[str]
+Names = str | Sequence[Any]
+"""A list, or its items in one text with commas."""
+
+_NEVER = Event()
 
 
 class Catalog:
@@ -40,11 +52,27 @@ class Catalog:
 
     Each method mirrors a command, with its options as keywords, and raises a CatalogError where
     the command would fail. A missing variant is built on first use if that takes about two seconds
-    or less, unless the catalogue is `read_only`. One Catalog may be shared between threads.
+    or less, unless the catalogue is `read_only`. One Catalog may be shared between threads, and
+    passed to other processes.
+
+    With `files` off, no spec can name a file. A read waits `busy_timeout` seconds for a writer.
     """
 
-    def __init__(self, path: FilePath | None = None, read_only: bool = False) -> None:
-        self._tablebases = Tablebases(Database(Path(path or default_path()), read_only))
+    def __init__(
+        self,
+        path: FilePath | None = None,
+        read_only: bool = False,
+        *,
+        files: bool = True,
+        busy_timeout: float = 30,
+    ) -> None:
+        database = Database(Path(path or default_path()), read_only, busy_timeout)
+        self._tablebases = Tablebases(database, files)
+        self._settings = {"read_only": read_only, "files": files, "busy_timeout": busy_timeout}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process opens the same file for itself.
+        return partial(type(self), self.path, **self._settings), ()
 
     def __enter__(self) -> Self:
         return self
@@ -73,18 +101,42 @@ class Catalog:
         raises InputError before anything is written.
         """
         from catalog.query.variants import describe
-        from catalog.rules.variant import PRESETS
+        from catalog.rules.variant import SMALL_PRESETS
         from catalog.store.building import build
 
-        wanted = list(dict.fromkeys(map(self._tablebases.rules, specs or PRESETS)))
+        wanted = list(dict.fromkeys(map(self._tablebases.rules, specs or SMALL_PRESETS)))
         build(self._tablebases, wanted, storage, force, progress)
         return [describe(self._tablebases, rules) for rules in wanted]
 
-    def variants(self) -> list[Variant]:
-        """The presets, built or not, and every other built variant."""
-        from catalog.query.variants import list_variants
+    def variants(
+        self,
+        *specs: FilePath,
+        timeout: float = DEFAULT_TIMEOUT,
+        search: bool = True,
+        progress: Progress = silent,
+        cancelled: Event | None = None,
+    ) -> Answers[Variant]:
+        """The presets, built or not, and every other built variant; or the `specs`, compared.
 
-        return list_variants(self._tablebases)
+        Each spec gets its value, how many openings keep it, and the odds under random play: from
+        a table, from a search, or None.
+        """
+        from catalog.query.variants import appraise, list_variants
+
+        tablebases = self._tablebases
+        if not specs:
+            return Answers(list_variants(tablebases))
+        from catalog.analysis.odds.exact import random_play_odds
+        from catalog.rules.game import game_of
+
+        budget = _budget(timeout, progress, cancelled)
+        return Answers(
+            replace(
+                appraise(tablebases, rules, budget, search),
+                random_odds=random_play_odds(tablebases, game_of(rules)),
+            )
+            for rules in [tablebases.rules(spec) for spec in specs]
+        )
 
     def rules(self, variant: FilePath = "classic", *, numbering: str | None = None) -> VariantRules:
         """A variant's rules as data: its cells, lines and links. It need not be built."""
@@ -124,25 +176,61 @@ class Catalog:
         first: str | None = None,
         turn: str | None = None,
         token: str | None = None,
-        numbering: str = "one",
+        numbering: str | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
+        encoding: str | None = None,
         line: bool = False,
         parents: bool = False,
         witness: bool = False,
+        detail: str = "moves",
+        timeout: float = DEFAULT_TIMEOUT,
+        search: bool = True,
+        progress: Progress = silent,
+        cancelled: Event | None = None,
     ) -> Lookup:
         """The value of a position and of every move, in the orientation and tokens given.
 
+            catalog.lookup("XXO/OX./O..").moves[0].move  # 'X8'
+
         `board` is text in any notation, nested lists or an array; `moves` are played from it, or
-        from the empty board. Without `variant`, the board's size picks the classic rules.
+        from the empty board. Without `variant`, the board's size picks the classic rules. With no
+        table, a search proves as much of `detail` as it can in `timeout` seconds, and raises
+        NotSolvedError if that does not include the winner.
         """
-        from catalog.query.lookup import drawn_token, look_up
+        from catalog.query.lookup import Question, drawn_token, look_up
+        from catalog.query.oracles import oracle_for, remedy_for
         from catalog.query.state import read_state
 
-        state, solved = read_state(self._tablebases, variant, board, moves, first, turn, numbering)
+        tablebases, written = self._tablebases, InputOptions.of(marks, planes, None, encoding)
+        budget, wanted = _budget(timeout, progress, cancelled), _detail(detail)
+        state = read_state(tablebases, variant, board, moves, first, turn, numbering, written)
         rules = state.game.rules
-        drawn = drawn_token(rules, token)
-        return look_up(
-            solved or self._tablebases.solved(rules), state, drawn, line, parents, witness
-        )
+        question = Question(drawn_token(rules, token), wanted, line, parents, witness)
+        try:
+            return look_up(oracle_for(tablebases, rules, budget, search), state, question)
+        except NotSolvedError as error:
+            error.args = (f"{error}\n{remedy_for(tablebases, rules, budget)}",)
+            raise
+
+    def position(
+        self,
+        board: object = None,
+        variant: FilePath | None = None,
+        *,
+        moves: object = None,
+        first: str | None = None,
+        turn: str | None = None,
+        numbering: str | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
+    ) -> Position:
+        """A position, given as to `lookup`, and its legal moves. It needs no table or search."""
+        from catalog.query.position import describe_position
+        from catalog.query.state import read_state
+
+        given = board, moves, first, turn, numbering, InputOptions.of(marks, planes)
+        return describe_position(read_state(self._tablebases, variant, *given))
 
     def lookup_array(
         self,
@@ -191,7 +279,7 @@ class Catalog:
         ply: int | None = None,
         winner: str | None = None,
         swap: bool = False,
-    ) -> list[Count]:
+    ) -> Answers[Count]:
         """Count positions, grouped `by` any of ply, winner, turn, terminal and plies.
 
         `terminal` keeps only finished positions if True, and only open ones if False.
@@ -199,16 +287,16 @@ class Catalog:
         from catalog.query.counts import COUNT_KEYS, Filter, count_positions, group_keys
 
         keys, where = group_keys(by, COUNT_KEYS), Filter.of(terminal, ply, winner)
-        return count_positions(self._solved(variant), keys, where, swap)
+        return Answers(count_positions(self._solved(variant), keys, where, swap))
 
     def games(
         self, variant: FilePath = "classic", *, by: str | Iterable[str] | None = None
-    ) -> list[GameCount]:
+    ) -> Answers[GameCount]:
         """Count complete games, grouped `by` winner, length or both."""
         from catalog.query.counts import GAME_KEYS, count_games, group_keys
 
         keys = group_keys(by, GAME_KEYS)
-        return count_games(self._solved(variant), keys)
+        return Answers(count_games(self._solved(variant), keys))
 
     def sql(self, query: str, *, timeout: float = 20) -> Rows:
         """Run one read-only query, for at most `timeout` seconds, and stream its rows."""
@@ -285,7 +373,7 @@ class Catalog:
 
         specs = [variant] if isinstance(variant, str | os.PathLike | None) else variant
         states = [
-            read_state(self._tablebases, s, board, moves, first, turn, numbering)[0] for s in specs
+            read_state(self._tablebases, s, board, moves, first, turn, numbering) for s in specs
         ]
         return odds(self._tablebases, states, first_player, second_player, ties, by_move, timeout)
 
@@ -301,8 +389,8 @@ class Catalog:
         from catalog.analysis.grading.review import review
         from catalog.query.state import read_state
 
-        state, solved = read_state(self._tablebases, variant, None, moves, first, None, numbering)
-        return review(solved or self._solved(variant), state)
+        state = read_state(self._tablebases, variant, None, moves, first, None, numbering)
+        return review(self._solved(variant), state)
 
     def play(
         self,
@@ -395,3 +483,11 @@ class Catalog:
 
     def _solved(self, variant: FilePath) -> StoredTable:
         return self._tablebases.solved(self._tablebases.rules(variant))
+
+
+def _budget(timeout: float, progress: Progress, cancelled: Event | None) -> Budget:
+    return Budget(timeout, progress, cancelled or _NEVER)
+
+
+def _detail(word: str) -> Detail:
+    return Detail(one_of("detail", word, Detail))

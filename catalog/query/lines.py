@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from catalog.query.answers import Step
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
 from catalog.rules.positions import TOKENS, Indexes, Positions
+from catalog.rules.reach import history
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.oracle import Oracle
 from catalog.support.errors import UnreachableError
@@ -56,3 +55,19 @@ def best_line(
     if game.traits.has_chance and actions:
         notes.append("The line lets each mover draw the token that suits them best.")
     return steps_of(state, actions, Positions.join(path)[1:]), whole
+
+
+def parents_of(state: GameState, notes: list[str]) -> tuple[Step, ...]:
+    parents = history.parents_of(state.game, state.position)
+    if not parents.all_checked:
+        notes.append("Whether every parent is reachable was not checked: it is too hard.")
+    return steps_of(state, parents.actions, parents.positions)
+
+
+def witness_of(state: GameState, notes: list[str]) -> tuple[Step, ...] | None:
+    """A shortest game that leads to the position."""
+    found = history.witness(state.game, state.position)
+    if found is None:
+        notes.append("No game that leads to the position was found.")
+        return None
+    return steps_of(state, *found)

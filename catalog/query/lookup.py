@@ -73,8 +73,8 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
         complete &= line_is_whole
         if not (complete or allows_partial(game)):
             raise _not_solved(state, value, moves)
-    parents = parents_of(oracle, state, notes) if question.parents else None
-    witness = witness_of(oracle, state, notes) if question.witness else None
+    parents = parents_of(state, notes) if question.parents else None
+    witness = witness_of(state, notes) if question.witness else None
     canonical, twin = _canonical_boards(state)
     ages, next_to_vanish = ages_of(state)
     return Lookup(

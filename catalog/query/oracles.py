@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from catalog.rules.game import Game, game_of
 from catalog.rules.variant import Rules
-from catalog.solve.oracle import Budget, Oracle
+from catalog.solve.on_demand import on_demand_oracle
+from catalog.solve.oracle import DEFAULT_TIMEOUT, Budget, Oracle
 from catalog.store.tablebases import Tablebases
-from catalog.support.errors import NotBuiltError
 
 # What release 0.1 could build. These never change: its users' programs rest on them.
 _FIRST_OPTIONS = {"board", "points", "k", "shape", "lines", "links", "tokens", "p", "bag"}
@@ -22,14 +22,25 @@ def oracle_for(
 
     Raises NotBuiltError if there is neither.
     """
-    try:
-        return tablebases.solved(rules)
-    except NotBuiltError:
-        from catalog.solve.on_demand import on_demand_oracle
+    budget = budget or Budget()
+    if table := tablebases.at_hand(rules):
+        if table.keep_plies is None:
+            return table
+        return table.within(budget if search else None, tablebases.proofs(rules))
+    if search and (oracle := on_demand_oracle(game_of(rules), budget, tablebases.proofs(rules))):
+        return oracle
+    raise tablebases.not_built(rules)
 
-        if search and (oracle := on_demand_oracle(game_of(rules), budget or Budget())):
-            return oracle
-        raise
+
+def remedy_for(tablebases: Tablebases, rules: Rules, budget: Budget) -> str:
+    """What to try when a search has run out of time."""
+    longer = f"Try --timeout {max(10 * budget.timeout, DEFAULT_TIMEOUT):g}"
+    if not game_of(rules).traits.has_chance:
+        longer += ", or --detail winner"
+    building = tablebases.remedy(rules)
+    if tablebases.find(rules) or not building.startswith("Run: "):
+        return f"{longer}."
+    return f"{longer}. Or build it: {building.removeprefix('Run: ')}"
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from catalog.notation.printing import cell_numbers
+from catalog.notation.printing import cell_numbers, numbering_of
 from catalog.query.answers import VariantRules
 from catalog.rules.game import game_of
 from catalog.rules.positions import FIRST, TOKENS, UNDECIDED, O, X
@@ -13,7 +13,7 @@ from catalog.rules.variant import Rules
 @lru_cache(maxsize=64)
 def variant_rules(rules: Rules, numbering: str | None = None) -> VariantRules:
     game = game_of(rules)
-    numbering = numbering or "one"
+    numbering = numbering_of(rules, numbering)
     return VariantRules(
         variant=rules.name,
         rules=rules.sentence,
@@ -27,8 +27,8 @@ def variant_rules(rules: Rules, numbering: str | None = None) -> VariantRules:
         goal=rules.goal,
         gravity=rules.gravity,
         pieces=rules.pieces,
-        blocked=tuple(cell + 1 for cell in range(game.cells) if not (game.full >> cell) & 1),
-        wrap=False,
+        blocked=rules.blocked,
+        wrap=rules.wrap,
         numbering=numbering,
         numbers=tuple(cell_numbers(rules, numbering)),
         has_chance=game.traits.has_chance,
