@@ -5,9 +5,9 @@ from pathlib import Path
 from alembic import context
 from sqlalchemy import Connection
 
-from catalog.store.connection import open_engine
 from catalog.store.database import default_path
-from catalog.store.schema import metadata
+from catalog.store.file.schema import metadata
+from catalog.store.file.writing import open_engine
 
 
 def migrate(connection: Connection) -> None:
@@ -25,5 +25,5 @@ if given := context.config.attributes.get("connection"):
     migrate(given)
 else:
     path = Path(context.get_x_argument(as_dictionary=True).get("db") or default_path())
-    with open_engine(path, write=True).begin() as opened:
+    with open_engine(path).begin() as opened:
         migrate(opened)

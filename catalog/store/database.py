@@ -1,23 +1,41 @@
-"""The SQLite file: opening it, telling a catalogue from other files, and naming its failures."""
+"""One catalogue file: telling it from other files, reading it, and taking a turn to write it."""
+
+from __future__ import annotations
 
 import os
 import sqlite3
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import Connection, Executable
-from sqlalchemy.exc import DBAPIError
-
-from catalog.store.connection import BUSY_SECONDS, error_code, open_engine, patiently
-from catalog.store.lock import writer_lock
-from catalog.store.schema import APPLICATION_ID, REVISIONS
+from catalog.store.file.connection import BUSY_SECONDS, open_reader, patiently, side_file
+from catalog.store.file.failures import (
+    damaged_file,
+    failures_named,
+    not_a_catalogue,
+    require_recent_sqlite,
+)
+from catalog.store.file.forks import ForkSafeLock
+from catalog.store.file.format import APPLICATION_ID, FORMATS
 from catalog.support.errors import StorageError
 from catalog.support.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+# Seconds to wait for another writer.
+LONG_PATIENCE, SHORT_PATIENCE = 120, 20
+
 _SMALLEST_PAGE = 512
+
+
+class Stamp(NamedTuple):
+    """What tells, without opening a file, that it has changed or is another file."""
+
+    inode: int
+    modified: int
+    size: int
 
 
 def default_path() -> Path:
@@ -29,128 +47,116 @@ def default_path() -> Path:
 
 
 class Database:
-    """One catalogue file. It may be shared between threads, and is not opened until it is used."""
+    """One catalogue file, not opened until it is used. Threads and forked children may share it.
+
+    While another program holds the file, a read waits `busy_seconds` and then raises BusyError.
+    """
 
     def __init__(self, path: Path, read_only: bool, busy_seconds: float = BUSY_SECONDS) -> None:
         self.path = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
         self.read_only = read_only
         self._busy_seconds = busy_seconds
-        self.stamp: tuple[int, int] | None = None
-        """Identifies the file as it was when it was last found to be a catalogue."""
-        self._reader: tuple[int, Connection] | None = None
-        # One reader at a time: overlapping reads in one process would starve another's commit.
-        self._reading = threading.RLock()
+        self._known: tuple[Stamp, str] | None = None
+        self._reader: sqlite3.Connection | None = None
+        self._reader_process = 0
+        # One read at a time: overlapping reads in one process would starve another's commit.
+        self._reading = ForkSafeLock()
 
     def close(self) -> None:
         with self._reading:
             if self._reader:
-                self._reader[1].close()
-            self._reader = self.stamp = None
+                self._reader.close()
+            self._reader = self._known = None
 
-    def damaged(self, what: str) -> StorageError:
-        return StorageError(
-            f"{self.path} is damaged: {what}.\nRestore it from a copy, or build it again."
-        )
-
-    def rows(self, query: str | Executable, arguments: Sequence[Any] = ()) -> Sequence[Any]:
-        """All rows of one query. Text goes straight to the driver, for the paths of a lookup."""
-        with self._reading, self.failures_named():
-            return patiently(lambda: self._fetch(query, arguments), self._busy_seconds)
-
-    def _fetch(self, query: str | Executable, arguments: Sequence[Any]) -> Sequence[Any]:
-        if not self._reader or self._reader[0] != os.getpid():
-            self._reader = os.getpid(), open_engine(self.path).connect()
-        if isinstance(query, str):
-            found: list[Any] = self._reader[1].connection.execute(query, arguments).fetchall()
-            return found
-        return self._reader[1].execute(query).all()
+    def stamp(self) -> Stamp | None:
+        try:
+            status = os.stat(self.path)  # noqa: PTH116
+        except OSError:
+            return None
+        return Stamp(status.st_ino, status.st_mtime_ns, status.st_size)
 
     def exists(self) -> bool:
-        """Whether there is a catalogue here. Brings an older one up to date.
+        """Whether there is a catalogue here. Raises StorageError if the file is something else."""
+        return self.format() is not None
 
-        A file that has changed is opened and checked again, as it may be another file altogether.
-        """
-        try:
-            status = self.path.stat()
-            stamp = status.st_ino, status.st_mtime_ns
-        except OSError:
-            stamp = None
-        if stamp is None or stamp != self.stamp:
-            self.close()
-            revision = self._revision()
-            if revision is None:
-                return False
-            if revision != REVISIONS[-1]:
-                with self.writing(BUSY_SECONDS):
-                    pass
-            self.stamp = stamp
-        return True
+    def format(self) -> str | None:
+        """One of FORMATS, or None if the file is missing or empty."""
+        stamp, known = self.stamp(), self._known
+        if known and known[0] == stamp:
+            return known[1]
+        # A file that has changed is opened again, as it may be another file altogether.
+        self.close()
+        found = self._read_format()
+        if stamp and found:
+            self._known = stamp, found
+        return found
+
+    def rows(
+        self, query: str, arguments: Sequence[Any] = (), busy_seconds: float | None = None
+    ) -> list[Any]:
+        """All the rows of one query."""
+        if busy_seconds is None:
+            busy_seconds = self._busy_seconds
+        with failures_named(self.path):
+            return patiently(lambda: self._try_query(query, arguments), busy_seconds)
 
     def has_leftovers(self) -> bool:
         """Whether a writer's side files are here: it is at work, or was killed."""
-        return any(Path(f"{self.path}-{side}").exists() for side in ("journal", "lock"))
+        return any(side_file(self.path, kind).exists() for kind in ("journal", "lock"))
 
     @contextmanager
-    def writing(self, patience: float, progress: Progress = silent) -> Iterator[Connection]:
-        """Wait for this writer's turn, and connect to a catalogue of the current format."""
+    def turn_to_write(self, patience: float, progress: Progress = silent) -> Iterator[None]:
+        """Keep other writers out, after waiting up to `patience` seconds for them."""
+        from catalog.store.file.lock import writer_lock
+
         if self.read_only:
             raise StorageError(f"{self.path} was opened read-only. Open it without read_only.")
-        self.close()
-        self._revision()
-        with self.failures_named():
+        # What is not a catalogue is refused before anything is made beside it.
+        self.format()
+        with failures_named(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with (
-                writer_lock(self.path, patience, lambda: progress("Waiting for another build", 0)),
-                open_engine(self.path, write=True).connect() as connection,
-            ):
-                if self._revision() != REVISIONS[-1]:
-                    _migrate(connection)
-                yield connection
+            lock = writer_lock(
+                self.path, patience, lambda: progress("Waiting for another build", 0)
+            )
+            with lock, ForkSafeLock(outer=True):
+                self.close()
+                try:
+                    yield
+                finally:
+                    self.close()
 
     @contextmanager
-    def failures_named(self) -> Iterator[None]:
-        try:
-            yield
-        except DBAPIError as error:
-            raise self.explain(error.orig) from error
-        except sqlite3.Error as error:
-            raise self.explain(error) from error
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise StorageError(
-                f"Cannot use {self.path}: {error.strerror}.\nChoose another place with --db."
-            ) from error
+    def writing(
+        self, patience: float, progress: Progress = silent, upgrade: bool = True
+    ) -> Iterator[Connection]:
+        """Take a turn to write, and connect. With `upgrade`, the file gets the latest format."""
+        from catalog.store.file.writing import migrate, open_engine
 
-    def explain(self, error: BaseException | None) -> StorageError:
-        code = error_code(error)
-        if code == sqlite3.SQLITE_NOTADB:
-            return self._foreign()
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            return StorageError(f"{self.path} is busy: another program holds it. Try again later.")
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            return StorageError(
-                f"Cannot use {self.path}: the disk is full or failing ({error}).\n"
-                "Built variants are unchanged. Free some space, or choose another disk with --db."
-            )
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            return StorageError(
-                f"Cannot use {self.path}: {error}.\nChoose another place with --db."
-            )
-        return self.damaged(str(error))
+        with (
+            self.turn_to_write(patience, progress),
+            open_engine(self.path, self._busy_seconds).connect() as connection,
+        ):
+            if upgrade and self.format() != FORMATS[-1]:
+                migrate(connection)
+                self.close()
+            yield connection
 
-    def _foreign(self) -> StorageError:
-        return StorageError(f"{self.path} is not a catalogue.\nName another file with --db.")
+    def _try_query(self, query: str, arguments: Sequence[Any]) -> list[Any]:
+        # The lock covers one try, so that no read queues behind another that is waiting.
+        with self._reading:
+            if not self._reader or self._reader_process != os.getpid():
+                self._reader, self._reader_process = open_reader(self.path), os.getpid()
+            return self._reader.execute(query, arguments).fetchall()
 
-    def _revision(self) -> str | None:
-        """The file's format, or None if it is missing or empty. Refuses what is neither."""
-        with self.failures_named():
+    def _read_format(self) -> str | None:
+        require_recent_sqlite()
+        with failures_named(self.path):
             try:
                 size = self.path.stat().st_size
             except FileNotFoundError:
                 return None
             if not self.path.is_file() or 0 < size < _SMALLEST_PAGE:
-                raise self._foreign()
+                raise not_a_catalogue(self.path)
         ((application, page_size, tables),) = self.rows(
             "SELECT application_id, page_size, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_page_size"
@@ -158,25 +164,19 @@ class Database:
         if not application and not tables:
             return None
         if application != APPLICATION_ID:
-            raise self._foreign()
+            raise not_a_catalogue(self.path)
         # SQLite notices missing pages by itself, but not a missing part of the last one.
-        if self.path.stat().st_size % page_size and not Path(f"{self.path}-journal").exists():
-            raise self.damaged("it is cut short")
+        stamp = self.stamp()
+        if stamp and stamp.size % page_size and not side_file(self.path, "journal").exists():
+            raise damaged_file(self.path, "it is cut short")
         versions = self.rows("SELECT version_num FROM alembic_version")
-        if len(versions) != 1:
-            raise self.damaged("it has no format version")
-        if versions[0][0] not in REVISIONS:
+        return self._known_format([str(row[0]) for row in versions])
+
+    def _known_format(self, versions: list[str]) -> str:
+        if len(versions) == 1 and versions[0] in FORMATS:
+            return versions[0]
+        if len(versions) == 1 and versions[0].isdecimal() and versions[0] > FORMATS[-1]:
             raise StorageError(
                 f"{self.path} comes from a newer release.\nUpgrade tictactoe-catalog to read it."
             )
-        return str(versions[0][0])
-
-
-def _migrate(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "catalog.migrations:")
-    with connection.begin():
-        command.upgrade(config, "head")
+        raise damaged_file(self.path, "its format version is unreadable")

@@ -1,40 +1,46 @@
-"""StoredTable: the narrow reader that everything above the stores uses."""
+"""StoredTable: what the readers of both stores share, and all that the layers above them use."""
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from shlex import quote
 from typing import Any
 
-from sqlalchemy import select
+import numpy as np
 
 from catalog.rules.game import game_of
-from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Positions
-from catalog.rules.variant import Rules
+from catalog.rules.positions import Positions
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.layered.census import GameTally
 from catalog.solve.oracle import evaluate_by_values
 from catalog.solve.tallies import Tally
 from catalog.solve.values import Values
-from catalog.store import schema
 from catalog.store.database import Database
+from catalog.store.file.failures import DamageError
+from catalog.store.registry.checksums import chunk_checksum
+from catalog.store.registry.records import BUILT, Build, read_builds
+from catalog.store.registry.summary import Summary, read_summary
 from catalog.support.errors import StorageError
 
 
 class StoredTable(ABC):
     """One build of one variant. With own tokens, X is the first player's throughout.
 
-    It answers from that build or raises StorageError; it never reads a later one.
+    All that it reads is checked. It answers from its own build or raises StorageError, and never
+    reads a later one.
     """
 
     storage: str
 
-    def __init__(self, database: Database, build_id: int, rules: Rules) -> None:
+    def __init__(self, database: Database, build: Build) -> None:
+        assert build.rules is not None
         self.database = database
-        self.build_id = build_id
-        self.stamp = database.stamp
-        self.rules = rules
-        self.game = game_of(rules)
+        self.build = build
+        self.build_id = build.id
+        self.rules = build.rules
+        self.game = game_of(build.rules)
+        self._summary: Summary | None = None
 
     @abstractmethod
     def probe(self, positions: Positions) -> Values:
@@ -48,6 +54,11 @@ class StoredTable(ABC):
     def games(self) -> list[GameTally] | None:
         """The complete games by winner and length, or None if there are infinitely many."""
 
+    @property
+    def keep_plies(self) -> int | None:
+        """The last ply that is stored, if later ones are worked out on demand."""
+        return None
+
     def values(self, positions: Positions) -> Values:
         """The values of positions that are known to be reachable."""
         values = self.probe(positions)
@@ -58,59 +69,106 @@ class StoredTable(ABC):
     def evaluate(self, positions: Positions, detail: Detail = Detail.MOVES) -> Evaluation:
         return evaluate_by_values(self, positions)
 
-    @cached_property
-    def tallies(self) -> list[Tally]:
-        table = schema.tallies
-        columns = (table.c[field.name] for field in fields(Tally))
-        rows = self.database.rows(select(*columns).where(table.c.variant_id == self.build_id))
-        if not rows:
-            raise self.lost("its tallies are missing")
-        tallies = [Tally(*row) for row in self.integers(rows, "tallies")]
-        if any(t.turn not in (FIRST, SECOND) or not UNDECIDED <= t.winner <= DRAW for t in tallies):
-            raise self.lost("its tallies are unreadable")
-        return sorted(tallies)
+    @property
+    def summary(self) -> Summary:
+        if self._summary is None:
+            summary = self.unchecked_summary()
+            if self.build.summary_checksum is None:
+                self.cross_check(summary)
+            elif summary.checksum != self.build.summary_checksum:
+                raise self.lost("its counts fail their checksum")
+            self._summary = summary
+        return self._summary
 
-    @cached_property
+    @property
+    def tallies(self) -> list[Tally]:
+        return self.summary.tallies
+
+    @property
     def layers(self) -> dict[int, range]:
-        """The ids of each ply's rows."""
-        table = schema.layers
-        query = select(table.c.ply, table.c.first_id, table.c.size)
-        rows = self.database.rows(query.where(table.c.variant_id == self.build_id))
-        if not rows:
-            raise self.lost("its layers are missing")
-        return {
-            ply: range(first, first + size) for ply, first, size in self.integers(rows, "layers")
-        }
+        return self.summary.layers
 
     @property
     def boards(self) -> int:
         return sum(tally.boards for tally in self.tallies)
 
-    def integers(self, rows: Iterable[Iterable[Any]], what: str) -> list[list[int]]:
+    # Reading, for the stores.
+
+    def read(self, query: str, arguments: Sequence[Any] = ()) -> list[Any]:
+        """All the rows of a query. Damage that SQLite meets is laid to this variant."""
         try:
-            return [[int(cell) for cell in row] for row in rows]
+            return self.database.rows(query, arguments)
+        except DamageError as error:
+            raise self.lost(error.what) from error
+
+    def frame(self, chunk_id: int) -> bytes:
+        """The bytes of a chunk, checked against its checksum."""
+        rows = self.read("SELECT checksum, data FROM stored_chunks WHERE id = ?", [chunk_id])
+        if not rows:
+            raise self.lost(f"chunk {chunk_id} is missing")
+        expected, frame = rows[0]
+        if not isinstance(frame, bytes) or chunk_checksum(chunk_id, frame) != expected:
+            raise self.lost(f"chunk {chunk_id} fails its checksum")
+        return frame
+
+    def unchecked_summary(self) -> Summary:
+        try:
+            summary = read_summary(self.read, self.build_id)
         except (ValueError, TypeError, OverflowError):
-            raise self.lost(f"its {what} are unreadable") from None
+            raise self.lost("its counts are unreadable") from None
+        if not summary.tallies or not summary.layers:
+            raise self.lost("its counts are missing")
+        return summary
+
+    def cross_check(self, summary: Summary) -> None:
+        """Raise unless a summary from format 0001, which has no checksum, fits what is stored."""
+        raise self.lost("its counts have no checksum")
 
     def check_current(self) -> None:
         """Raise if this build has been dropped or replaced."""
-        state = self.database.rows(
-            "SELECT state FROM stored_variants WHERE id = ?", [self.build_id]
-        )
-        if not state or state[0][0] != schema.BUILT:
+        builds = read_builds(self.database)
+        if self.build.state == BUILT and self.build not in builds:
             raise StorageError(f"{self.rules.name} was dropped or rebuilt while in use. Try again.")
 
     def lost(self, what: str) -> StorageError:
         """The error for data that should be there and is not."""
         self.check_current()
-        name = self.rules.name
-        return StorageError(
-            f"{name} is damaged in {self.database.path}: {what}.\n"
-            f"Build it again: {build_command(self.rules)} --force"
-        )
+        return damaged_variant(self.database, self.rules.name, what)
+
+    # Checking, for `verify`.
+
+    def stored_positions(self, ply: int) -> Iterator[Positions]:
+        """Each position of a ply that has a value of its own, in batches."""
+        return self.classes(ply)
+
+    def sample(self, ply: int, count: int, random: np.random.Generator) -> Positions:
+        """Up to `count` reachable positions of a ply, drawn at random."""
+        from catalog.solve.estimate import random_layouts
+
+        drawn = random_layouts(self.game, ply, count, random)
+        return drawn[self.probe(drawn).found]
+
+    def storage_problems(self, ply: int) -> Iterator[str]:
+        """Read all that a ply stores, and say what is wrong with it or raise StorageError."""
+        for chunk_id in self.layers.get(ply, ()):
+            self.frame(chunk_id)
+        return iter(())
+
+    def position_problems(self, positions: Positions) -> Iterator[str]:
+        """What is wrong with anything besides a value that is stored of these, all of one ply."""
+        return iter(())
+
+    def game_problems(self) -> Iterator[str]:
+        """What is wrong with the counts of games, if there are any. This may walk the whole game."""
+        return iter(())
 
 
-def build_command(rules: Rules) -> str:
-    from shlex import quote
+def damaged_variant(database: Database, name: str, what: str, cure: str = "") -> DamageError:
+    cure = cure or f"Build it again: {build_command(name)} --force"
+    error = DamageError(f"{name} is damaged in {database.path}: {what}.\n{cure}")
+    error.what = what
+    return error
 
-    return f"ttt build {quote(rules.name)}"
+
+def build_command(spec: str) -> str:
+    return f"ttt build {quote(spec)}"

@@ -1,19 +1,19 @@
 """The variants of one catalogue file: naming them, and finding them solved."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from shlex import quote
-
-from sqlalchemy import select
+from typing import TYPE_CHECKING, NamedTuple
 
 from catalog.rules.game import game_of
-from catalog.rules.spec import RulesFile, parse_spec, rules_from_json, stored_options
+from catalog.rules.spec import RulesFile, parse_spec, stored_options
 from catalog.rules.variant import PRESETS, Rules
-from catalog.store import schema
-from catalog.store.database import Database
-from catalog.store.rows.reader import RowTable
+from catalog.store.database import SHORT_PATIENCE, Database, Stamp
+from catalog.store.file.failures import DamageError, damaged_file
+from catalog.store.opening import open_table, why_unusable
+from catalog.store.registry.records import DROPPED, Build, published_build, read_builds
 from catalog.store.table import StoredTable, build_command
 from catalog.support.errors import (
     InputError,
@@ -24,9 +24,29 @@ from catalog.support.errors import (
     unknown,
 )
 
+if TYPE_CHECKING:
+    from catalog.store.proofs import KeptProofs
+
 Spec = str | os.PathLike[str]
 
 _INSTANT_BUILD_SECONDS = 2
+_LONGEST_REMEMBERED_SPEC = 200
+_MOST_REMEMBERED = 256
+
+
+class _Opened(NamedTuple):
+    """A table, and the file as it was when the table was last found in it."""
+
+    table: StoredTable
+    stamp: Stamp | None
+
+
+class _Cost(NamedTuple):
+    """What building a variant would take, in words or, if it is `refused`, why it cannot be."""
+
+    words: str
+    is_instant: bool = False
+    refused: bool = False
 
 
 class Tablebases:
@@ -35,151 +55,177 @@ class Tablebases:
     def __init__(self, database: Database, files: bool = True) -> None:
         self.database = database
         self._files = files
-        self._open: dict[str, StoredTable] = {}
+        self._opened: dict[str, _Opened] = {}
         self._sources: dict[Rules, str] = {}
+        self._stored_spec = lru_cache(_MOST_REMEMBERED)(self._parse_as_of)
+        self.proofs = lru_cache(_MOST_REMEMBERED)(self._proofs)
+        """`proofs(rules)` keeps what searches of a variant took long to prove."""
 
     def close(self) -> None:
-        self._open.clear()
+        self._opened.clear()
+        self.proofs.cache_clear()
         self.database.close()
 
     def rules(self, spec: Spec) -> Rules:
         """The rules that a spec names. A rules file is read afresh each time."""
         if isinstance(spec, os.PathLike):
             spec = os.fspath(spec)
-        if isinstance(spec, str) and len(spec) < 200 and (built_in := _built_in(spec)):
-            return built_in
-        parts: str | list[str] = spec
-        if self._files and isinstance(spec, str) and ".toml" in spec.lower():
-            from catalog.notation.rules_file import split_spec
-
-            parts = split_spec(spec)
-        rules = parse_spec(parts, self._find_file)
-        if ".toml" in spec.lower():
-            self._sources[rules] = spec
-        return rules
+        if isinstance(spec, str) and ".toml" in spec.lower():
+            return self._rules_with_file(spec)
+        if isinstance(spec, str) and len(spec) < _LONGEST_REMEMBERED_SPEC:
+            return _built_in(spec) or self._stored_spec(spec, self.database.stamp())
+        return parse_spec(spec, self._find_file)
 
     def built(self) -> list[Rules]:
-        """The rules of every built variant, oldest first."""
-        return [rules for rules, state in self._stored() if state == schema.BUILT]
+        """The rules of every usable built variant, oldest first."""
+        builds = read_builds(self.database)
+        return [build.rules for build in builds if build.rules and build.is_usable]
+
+    def unreadable(self) -> dict[str, StorageError]:
+        """By name, what is wrong with each built variant that `built` leaves out."""
+        return {
+            build.name: why_unusable(self.database, build)
+            for build in read_builds(self.database)
+            if build.is_published and not build.is_usable
+        }
 
     def unfinished(self) -> list[Rules]:
         """The variants whose packed build is running, or stopped and ready to resume."""
-        names = {name for name, state, storage in self.states() if is_resumable(state, storage)}
-        return [rules for rules, _ in self._stored() if rules.name in names]
+        builds = read_builds(self.database)
+        return [build.rules for build in builds if build.rules and build.is_resumable]
 
     def find(self, rules: Rules) -> StoredTable | None:
-        if not self.database.exists():
+        """The variant's table, if it is built. While the file is unchanged this costs a `stat`."""
+        stamp, opened = self.database.stamp(), self._opened.get(rules.name)
+        if opened and opened.stamp == stamp and opened.table.rules == rules:
+            return opened.table
+        build = self._published(rules)
+        if build is None:
+            self._opened.pop(rules.name, None)
             return None
-        rows = self.database.rows(
-            "SELECT id, storage, options FROM stored_variants WHERE name = ? AND state = 'built'",
-            [rules.name],
-        )
-        solved = self._open.get(rules.name)
-        if not rows:
-            self._open.pop(rules.name, None)
+        is_same_file = opened and opened.stamp and stamp and opened.stamp.inode == stamp.inode
+        if opened and is_same_file and opened.table.build == build:
+            table = opened.table
+        else:
+            table = open_table(self.database, build, rules.name)
+        self._opened[rules.name] = _Opened(table, stamp)
+        return table
+
+    def fresh(self, rules: Rules) -> StoredTable | None:
+        """As `find`, with nothing remembered from earlier reads."""
+        self._opened.pop(rules.name, None)
+        self.database.close()
+        return self.find(rules)
+
+    def at_hand(self, rules: Rules) -> StoredTable | None:
+        """The variant's table, built on the spot if that takes only a moment."""
+        if table := self.find(rules):
+            return table
+        if self.database.read_only or not _cost_of(rules).is_instant:
             return None
-        build_id, storage, options = rows[0]
-        held = solved and (solved.build_id, solved.stamp, solved.rules)
-        if not solved or held != (build_id, self.database.stamp, rules):
-            if options != rules.to_json():
-                raise StorageError(
-                    f"{rules.name} is stored with other rules. Build it again with --force."
-                )
-            if storage == "packed":
-                from catalog.store.packed.reader import PackedTable
+        from catalog.store.building import build
 
-                solved = PackedTable(self.database, build_id, rules)
-            else:
-                solved = RowTable(self.database, build_id, rules)
-            self._open[rules.name] = solved
-        return solved
-
-    def fresh(self, rules: Rules) -> StoredTable:
-        """The built variant, with nothing cached from earlier reads."""
-        self._open.pop(rules.name, None)
-        if solved := self.find(rules):
-            return solved
-        raise self.not_built(rules, f"Run: {self._command(rules)}")
+        build(self.database, [rules], patience=SHORT_PATIENCE)
+        return self.find(rules)
 
     def solved(self, rules: Rules) -> StoredTable:
-        """The solved variant, built on the spot if that takes only a moment."""
-        if solved := self.find(rules):
-            return solved
+        """As `at_hand`, but a variant that is not there raises NotBuiltError."""
+        if table := self.at_hand(rules):
+            return table
+        raise self.not_built(rules)
+
+    def remedy(self, rules: Rules) -> str:
+        """The command that builds a variant and what it would take, or why none does."""
+        run = f"Run: {build_command(self._sources.get(rules, rules.name))}"
         if self.database.read_only:
-            raise self.not_built(rules, f"Run: {self._command(rules)}")
-        from catalog.store.building import SHORT_PATIENCE, build
-        from catalog.store.sizing import plan_build
+            return run
+        cost = _cost_of(rules)
+        return cost.words if cost.refused else f"{run}   ({cost.words})"
 
+    def not_built(self, rules: Rules, remedy: str | None = None) -> NotBuiltError:
+        message = f"{rules.name} is not built."
+        if rules in self.unfinished():
+            message += " Its build is unfinished, and will resume."
+        if alike := [other.name for other in self.built() if other.size == rules.size]:
+            message += f" Built at this size, for -v: {' or '.join(alike)}."
+        return NotBuiltError(f"{message}\n{remedy or self.remedy(rules)}")
+
+    def _published(self, rules: Rules) -> Build | None:
         try:
-            plan = plan_build(game_of(rules))
-        except LimitError as error:
-            raise self.not_built(rules, " ".join(str(error).splitlines())) from None
-        if plan.seconds > _INSTANT_BUILD_SECONDS or plan.storage == "packed":
-            raise self.not_built(rules, f"Run: {self._command(rules)}   ({plan.cost})")
-        build(self, [rules], patience=SHORT_PATIENCE)
-        return self.solved(rules)
+            build = published_build(read_builds(self.database), rules.name)
+        except DamageError as error:
+            what = f"{error.what}, so {rules.name} cannot be read"
+            raise damaged_file(self.database.path, what) from error
+        if build and build.is_usable and build.rules != rules:
+            raise StorageError(
+                f"{rules.name} is stored with other rules. Build it again with --force."
+            )
+        return build
 
-    def states(self) -> Sequence[tuple[str, str, str]]:
-        """The name, state and store of every build, readable even if its rules are not."""
-        if not self.database.exists():
-            return []
-        return self.database.rows("SELECT name, state, storage FROM stored_variants")
+    def _proofs(self, rules: Rules) -> KeptProofs:
+        from catalog.store.proofs import KeptProofs
 
-    def _stored(self) -> list[tuple[Rules, str]]:
-        if not self.database.exists():
-            return []
-        table = schema.variants
-        query = select(table.c.options, table.c.stem, table.c.state).order_by(table.c.id)
-        rows = self.database.rows(query)
-        try:
-            return [(_stored_rules(options, stem), state) for options, stem, state in rows]
-        except (InputError, ValueError, TypeError, AttributeError):
-            raise self.database.damaged("a variant's rules are unreadable") from None
+        return KeptProofs(self.database, rules)
+
+    def _parse_as_of(self, spec: str, stamp: Stamp | None) -> Rules:
+        """A spec may name a stored variant, so it is remembered with the file's stamp."""
+        return parse_spec(spec, self._find_file)
+
+    def _rules_with_file(self, spec: str) -> Rules:
+        if not self._files:
+            return parse_spec(spec, self._find_file)
+        from catalog.notation.rules_file import split_spec
+
+        rules = parse_spec(split_spec(spec), self._find_file)
+        self._sources[rules] = spec
+        return rules
 
     def _find_file(self, part: str) -> RulesFile | None:
-        if part.lower().endswith(".toml"):
-            if not self._files:
-                raise InputError("Rules files cannot be named here. Use the variant's built name.")
-            from catalog.notation.rules_file import read_rules_file
+        if not part.lower().endswith(".toml"):
+            return self._recall_file(part)
+        if not self._files:
+            raise InputError("Rules files cannot be named here. Use the variant's built name.")
+        from catalog.notation.rules_file import read_rules_file
 
-            return read_rules_file(part)
+        return read_rules_file(part)
+
+    def _recall_file(self, part: str) -> RulesFile | None:
+        """The rules file of a stored variant, by its name or by the part before the @."""
         from difflib import get_close_matches
 
-        stored = [rules for rules, state in self._stored() if state != schema.DROPPED]
-        matches = {
-            rules.name: rules for rules in stored if rules.stem and part in (rules.stem, rules.name)
-        }
+        builds = [build for build in read_builds(self.database) if build.state != DROPPED]
+        sound = [build.rules for build in builds if build.rules and not build.fault]
+        matches = {r.name: r for r in sound if r.stem and part in (r.stem, r.name)}
         if len(matches) > 1:
             raise InputError(f"{quoted(part)} may be {' or '.join(matches)}. Use the full name.")
+        for build in builds:
+            for name in build.names:
+                is_meant = "@" in name and part in (name, name.rpartition("@")[0])
+                if is_meant and build.is_published and build.fault and name not in matches:
+                    raise why_unusable(self.database, build, name)
         for rules in matches.values():
             return RulesFile(rules.stem or part, stored_options(rules.to_json()))
-        if near := get_close_matches(part, {rules.stem for rules in stored if rules.stem}, 1, 0.8):
+        if near := get_close_matches(part, {rules.stem for rules in sound if rules.stem}, 1, 0.8):
             raise unknown("variant", part, [*near, *PRESETS])
         if "@" in part:
             raise NotBuiltError(f"{quoted(part)} is not built. Run ttt build on its rules file.")
         return None
 
-    def _command(self, rules: Rules) -> str:
-        source = self._sources.get(rules)
-        return f"ttt build {quote(source)}" if source else build_command(rules)
 
-    def not_built(self, rules: Rules, remedy: str) -> NotBuiltError:
-        alike = [other.name for other in self.built() if other.size == rules.size]
-        others = f" Built at this size, for -v: {' or '.join(alike)}." if alike else ""
-        begun = " Its build is unfinished, and will resume." if rules in self.unfinished() else ""
-        return NotBuiltError(f"{rules.name} is not built.{begun}{others}\n{remedy}")
-
-
-def is_resumable(state: str, storage: str) -> bool:
-    return (state, storage) == (schema.BUILDING, "packed")
-
-
-_stored_rules = lru_cache(maxsize=256)(rules_from_json)
-
-
-@lru_cache(maxsize=256)
+@lru_cache(_MOST_REMEMBERED)
 def _built_in(spec: str) -> Rules | None:
     """The rules of a spec that names no file, which are the same every time."""
     with suppress(InputError):
         return parse_spec(spec)
     return None
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _cost_of(rules: Rules) -> _Cost:
+    from catalog.store.sizing import plan_build
+
+    try:
+        plan = plan_build(game_of(rules))
+    except LimitError as error:
+        return _Cost(" ".join(str(error).splitlines()), refused=True)
+    return _Cost(plan.cost, plan.storage == "rows" and plan.seconds <= _INSTANT_BUILD_SECONDS)

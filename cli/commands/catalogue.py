@@ -1,8 +1,9 @@
-"""Commands that check and remove what is built."""
+"""Commands that check, copy and remove what is built."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from catalog import Catalog
 
@@ -16,10 +17,27 @@ def drop(
     variant: Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")] = None,
     db: options.Db = None,
 ) -> None:
-    """Remove variants and give their disk space back."""
+    """Remove variants and their proofs, and give their disk space back."""
     with Catalog(db) as catalog:
         for name in catalog.drop(*specs or (), variant=variant):
             remark(f"Dropped {name}.")
+
+
+def copy(
+    to: Annotated[Path, Option(metavar="PATH", help="The other catalogue, new or not.")],
+    specs: options.Specs = None,
+    force: Annotated[bool, Option("--force", help="Replace those that are there already.")] = False,
+    db: options.Db = None,
+) -> None:
+    """Copy built variants into another catalogue, without solving them again."""
+    from ..progress import shown_progress
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        copied = catalog.copy(*specs or (), to=to, force=force, progress=progress)
+    for name in copied:
+        remark(f"Copied {name} to {to}.")
+    if not copied:
+        remark(f"Nothing to copy: {to} has them already. --force replaces them.")
 
 
 def verify(
@@ -32,7 +50,7 @@ def verify(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Check the file, the tallies, and that each value follows from its children."""
+    """Check the file, the tallies, each value against its children, and some proofs."""
     from ..progress import shown_progress
 
     with Catalog(db) as catalog, shown_progress() as progress:

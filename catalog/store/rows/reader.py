@@ -1,154 +1,100 @@
-"""Reading the row store."""
+"""Answering from the row store, a checked layer at a time."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
-from sqlalchemy import select
 
-from catalog.notation.printing import bitboards_in, print_keys
-from catalog.rules.game import Game
-from catalog.rules.positions import Array, Positions, spans
-from catalog.rules.variant import Rules
-from catalog.solve.layered.census import GameTally
+from catalog.rules.positions import Indexes, Keys, Positions, spans
 from catalog.solve.values import Values
-from catalog.store import schema
 from catalog.store.database import Database
+from catalog.store.registry.records import Build
+from catalog.store.rows.layer import Layer
 from catalog.store.table import StoredTable
 
-_JOINED = "stored_positions p JOIN stored_values v ON v.position_id = p.id"
-_BOARDS_PER_QUERY = 500
-_ROWS_PER_READ = 100_000
-_CLASSES_PER_BATCH = 20_000
-# Reading a whole ply costs about as much as finding one in this many of its rows by index.
-_INDEX_COST = 8
-_SMALL_PROBE = 100
+SMALL_TABLE = 50_000
+"""A table of up to this many positions is read whole, and searched as one layer."""
 
-
-def move_codes(game: Game) -> Array:
-    """Each action as the edges table writes it."""
-    codes: Array = 128 * (game.source + 1) + 2 * (game.cell + 1) + game.token
-    return codes
+_POSITIONS_PER_BATCH = 20_000
 
 
 class RowTable(StoredTable):
+    """A layer is read when it is first needed, and then stays in memory."""
+
     storage = "rows"
 
-    def __init__(self, database: Database, build_id: int, rules: Rules) -> None:
-        super().__init__(database, build_id, rules)
-        chance = ["score", "odds_first", "odds_second", "odds_draw"] * rules.chance
-        self._columns = ["board", "turn", "winner", "plies", *chance]
-        self.layer = cache(self._read_layer)
-        self._asked: Counter[int] = Counter()
+    def __init__(self, database: Database, build: Build) -> None:
+        super().__init__(database, build)
+        self._loaded: dict[int, Layer] = {}
+        self._whole: Layer | None = None
+
+    @property
+    @abstractmethod
+    def position_ids(self) -> dict[int, range]:
+        """The ids of each ply's rows."""
+
+    @abstractmethod
+    def read_layer(self, ply: int) -> Layer:
+        """A layer from the file, checked, and not remembered."""
+
+    def layer(self, ply: int) -> Layer:
+        if ply not in self._loaded:
+            self._loaded[ply] = self.read_layer(ply)
+        return self._loaded[ply]
 
     def probe(self, positions: Positions) -> Values:
         keys = self.game.stored_keys(positions)
-        if len(keys) <= _SMALL_PROBE:
-            return self._find(keys)
-        values, plies = Values.missing(self.game, len(keys)), positions.ply
-        for ply in np.flatnonzero(np.bincount(plies)).tolist():
-            at = np.flatnonzero(plies == ply)
-            self._asked[ply] += len(at)
-            if self._asked[ply] * _INDEX_COST < len(self.layers.get(ply, ())):
-                for span in spans(len(at), _BOARDS_PER_QUERY):
-                    values[at[span]] = self._find(keys[at[span]])
-            elif ply in self.layers:
-                held, held_values = self.layer(ply)
-                index = np.searchsorted(held, keys[at]).clip(max=len(held) - 1)
-                found = held[index] == keys[at]
-                values[at[found]] = held_values[index[found]]
+        if self._whole is None and sum(map(len, self.position_ids.values())) <= SMALL_TABLE:
+            every = Layer.join([self.layer(ply) for ply in self.position_ids])
+            self._whole = every[np.argsort(every.keys)]
+        if self._whole is not None:
+            return self._whole.look_up(keys)
+        values = Values.missing(self.game, len(keys))
+        for ply, at in by_ply(positions):
+            values[at] = self.look_up(ply, keys[at])
         return values
+
+    def look_up(self, ply: int, keys: Keys) -> Values:
+        """The values of stored keys of one ply."""
+        if ply not in self.position_ids:
+            return Values.missing(self.game, len(keys))
+        return self.layer(ply).look_up(keys)
 
     def classes(self, ply: int) -> Iterator[Positions]:
-        keys = self.layer(ply)[0]
-        if self.rules.swap_sound:
-            twins = Positions.from_keys(keys, self.game.cells).swapped()
-            keys = np.union1d(keys, self.game.symmetry.canonical(twins))
-        for span in spans(len(keys), _CLASSES_PER_BATCH):
-            yield Positions.from_keys(keys[span], self.game.cells)
+        if ply in self.position_ids:
+            yield from self._in_batches(self.game.classes_of_stored(self.layer(ply).keys))
 
-    def games(self) -> list[GameTally] | None:
-        table = schema.games
-        query = select(table.c.winner, table.c.length, table.c.games, table.c.classes)
-        rows = self.database.rows(query.where(table.c.variant_id == self.build_id))
-        self.check_current()
-        return [GameTally(*row) for row in self.integers(rows, "counts of games")] or None
+    def stored_positions(self, ply: int) -> Iterator[Positions]:
+        if ply in self.position_ids:
+            yield from self._in_batches(self.layer(ply).keys)
 
-    def _read_layer(self, ply: int) -> tuple[Array, Values]:
-        """The stored keys of a ply, in the order of their ids, and their values."""
-        ids = self.layers[ply]
-        keys, values = np.empty(len(ids), np.int64), Values.missing(self.game, len(ids))
-        where = f"FROM {_JOINED} WHERE p.id >= ? AND p.id < ? AND +p.variant_id = ?"
-        for span in spans(len(ids), _ROWS_PER_READ):
-            arguments = (ids[span].start, ids[span].stop, self.build_id)
-            columns: Sequence[Any]
-            if self.rules.chance:
-                query = f"SELECT {', '.join(self._columns)} {where}"
-                columns = list(zip(*self.database.rows(query, arguments), strict=True)) or [[]]
-            else:
-                # One string for a whole column is several times faster than a tuple for each row.
-                query = f"SELECT {', '.join(f'group_concat({c})' for c in self._columns)} {where}"
-                boards, *numbers = (text or "" for text in self.database.rows(query, arguments)[0])
-                columns = [
-                    boards.split(","),
-                    *map(self.numbers, numbers),
-                ]
-            if len(columns[-1]) != len(ids[span]):
-                raise self.lost(f"positions of ply {ply} are missing")
-            try:
-                positions = Positions(
-                    *bitboards_in(self.rules, "".join(columns[0])), np.asarray(columns[1], np.int64)
-                )
-            except (ValueError, TypeError):
-                raise self.lost(f"a board of ply {ply} is unreadable") from None
-            keys[span], values[span] = self.game.symmetry.keys(positions), self._values(columns)
-        return keys, values
+    def sample(self, ply: int, count: int, random: np.random.Generator) -> Positions:
+        keys = self.layer(ply).keys
+        chosen = random.choice(len(keys), min(count, len(keys)), replace=False)
+        return self.game.from_keys(keys[np.sort(chosen)])
 
-    def numbers(self, joined: str | None) -> Array:
-        """The integers of a column that `group_concat` joined."""
-        try:
-            return np.fromstring(joined or "", np.int64, sep=",")
-        except ValueError:
-            raise self.lost("a number is unreadable") from None
+    def storage_problems(self, ply: int) -> Iterator[str]:
+        from catalog.store.rows.problems import layer_problems
 
-    def _find(self, keys: Array) -> Values:
-        boards = print_keys(self.rules, keys)
-        rows = self.database.rows(
-            f"SELECT {', '.join(self._columns)} FROM {_JOINED} "
-            f"WHERE p.variant_id = ? AND p.board IN ({','.join('?' * len(boards))})",
-            [self.build_id, *boards],
-        )
-        by_position = {(row[0], row[1]): row for row in rows}
-        matches = [by_position.get(p) for p in zip(boards, (keys & 1).tolist(), strict=True)]
-        found = [row for row in matches if row is not None]
-        if found and len(found) == len(keys):
-            return self._values(list(zip(*found, strict=True)))
-        if len(keys):
-            self.check_current()
-        values = Values.missing(self.game, len(keys))
-        if found:
-            at = np.array([row is not None for row in matches])
-            values[at] = self._values(list(zip(*found, strict=True)))
-        return values
+        return layer_problems(self, ply)
 
-    def _values(self, columns: Sequence[Any]) -> Values:
-        try:
-            winner, plies = np.array(columns[2], np.int8), np.array(columns[3], np.int16)
-            if winner.min() < -1 or winner.max() > 2:
-                raise ValueError(winner)
-            if not self.rules.chance:
-                return Values(winner, plies)
-            whole = {score: self._numerator(score) for score in set(columns[4])}
-            numerators: Array = np.array([whole[s] for s in columns[4]], self.game.score_type)
-            return Values(winner, plies, numerators, np.array(columns[5:], np.float64).T)
-        except (ValueError, TypeError, AttributeError, ArithmeticError):
-            raise self.lost("a value is unreadable") from None
+    def position_problems(self, positions: Positions) -> Iterator[str]:
+        from catalog.store.rows.problems import row_problems
 
-    def _numerator(self, score: str) -> int:
-        top, _, bottom = score.partition("/")
-        numerator, rest = divmod(int(top) * self.game.denominator, int(bottom or 1))
-        if rest:
-            raise ValueError(score)
-        return numerator
+        return row_problems(self, positions)
+
+    def game_problems(self) -> Iterator[str]:
+        from catalog.store.rows.problems import census_problems
+
+        return census_problems(self)
+
+    def _in_batches(self, keys: Keys) -> Iterator[Positions]:
+        for span in spans(len(keys), _POSITIONS_PER_BATCH):
+            yield self.game.from_keys(keys[span])
+
+
+def by_ply(positions: Positions) -> Iterator[tuple[int, Indexes]]:
+    """Each ply that occurs among the positions, and which of them have it."""
+    plies = positions.ply
+    for ply in np.flatnonzero(np.bincount(plies)).tolist():
+        yield ply, np.flatnonzero(plies == ply)

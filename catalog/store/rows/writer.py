@@ -1,24 +1,29 @@
-"""Writing the row store, a layer at a time."""
+"""Writing the row store, the last ply first, from a solver or from another table."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple, dataclass, fields
-from fractions import Fraction
+from dataclasses import dataclass, field
 
 import numpy as np
 from sqlalchemy import Connection, Table, insert
 
-from catalog.notation.printing import print_boards
-from catalog.rules.game import Game
-from catalog.rules.positions import WINNERS, Array, spans
-from catalog.solve.layered.backward import SolvedLayer, solve_layers
-from catalog.solve.layered.census import take_census
+from catalog.notation.printing import print_positions
+from catalog.rules.game import Game, Moves
+from catalog.rules.positions import Array, Indexes, Positions, spans
+from catalog.solve.layered.backward import solve_layers
+from catalog.solve.layered.census import Census, GameTally, take_census
 from catalog.solve.tallies import Tally, multiplicities, tally_layer
-from catalog.store import lifecycle, schema
-from catalog.store.rows.reader import move_codes
+from catalog.solve.values import Values
+from catalog.store.file import schema
+from catalog.store.registry import lifecycle
+from catalog.store.registry.chunks import write_chunks
+from catalog.store.rows.columns import edges_of, move_codes, value_columns
+from catalog.store.rows.layer import Layer, layer_chunk_ids, pack_layer
+from catalog.store.rows.reader import RowTable
 from catalog.store.sizing import MAX_ROW_POSITIONS
 from catalog.support.background import ahead
 from catalog.support.progress import Progress
 
+_SCHEME = "rows-2"
 _POSITIONS_PER_STEP = 20_000
 _VALUES_PER_STATEMENT = 12_000
 _ROWS_PER_COMMIT = 1_500_000
@@ -28,106 +33,163 @@ Insert = tuple[str, list[tuple[object, ...]]]
 
 
 @dataclass(frozen=True)
-class _Step:
-    """Statements ready to run, and how many positions of which ply they complete."""
+class _Run:
+    """Neighbouring positions of a layer, from `start` on. `child` indexes the layer below."""
 
-    inserts: list[Insert]
     ply: int
+    start: int
+    positions: Positions
+    values: Values
+    moves: Moves
+    child: Indexes
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What is ready to be written: the rows of a run, or the tallies and frames of a layer."""
+
+    ply: int
+    inserts: list[Insert] = field(default_factory=list)
     positions: int = 0
     rows: int = 0
+    tallies: list[Tally] = field(default_factory=list)
+    frames: list[bytes] = field(default_factory=list)
 
 
 def build_rows(connection: Connection, game: Game, expected: float, progress: Progress) -> int:
-    """Write a variant of about `expected` positions under a hidden id, and return the id."""
+    """Solve and write a variant of about `expected` positions under a hidden id, and return it."""
     census = take_census(
         game,
         2 * MAX_ROW_POSITIONS,
         lambda found: progress("Finding positions", _CENSUS_SHARE * min(found / expected, 1)),
     )
-    build_id = lifecycle.begin_build(connection, game.rules, "rows")
-    first_ids, first = {}, lifecycle.first_free_position(connection)
-    for ply, keys in reversed(list(enumerate(census.layers))):
-        lifecycle.record_layer(connection, build_id, ply, range(first, first + len(keys)))
-        first_ids[ply], first = first, first + len(keys)
-    for tally in census.games or ():
-        counts = {"games": str(tally.games), "classes": str(tally.classes)}
-        row = {"variant_id": build_id, "winner": tally.winner, "length": tally.length, **counts}
-        connection.execute(insert(schema.games), row)
 
-    effort = [2 + game.cells - ply for ply in range(len(census.layers))]
-    total = sum(len(keys) * each for keys, each in zip(census.layers, effort, strict=True))
-    done = uncommitted = 0
-    for step in ahead(_steps(game, census.layers, build_id, first_ids)):
-        share = _CENSUS_SHARE + (1 - _CENSUS_SHARE) * done / total
-        progress(f"Solving and storing ply {step.ply}", share)
-        for statement, arguments in step.inserts:
-            connection.exec_driver_sql(statement, arguments)
-        done += step.positions * effort[step.ply]
-        uncommitted += step.rows
-        if uncommitted >= _ROWS_PER_COMMIT:
-            connection.commit()
-            uncommitted = 0
-    return build_id
+    def report(stage: str, part: float) -> None:
+        progress(f"Solving and storing {stage}", _CENSUS_SHARE + (1 - _CENSUS_SHARE) * part)
+
+    writer = _Writer(connection, game, [len(keys) for keys in census.layers], census.games)
+    writer.write(_solved_steps(writer, census), report)
+    return writer.build_id
 
 
-def _steps(
-    game: Game, layers: list[Array], build_id: int, first_ids: Mapping[int, int]
-) -> Iterator[_Step]:
-    for layer in solve_layers(game, layers):
+def copy_rows(connection: Connection, source: RowTable, progress: Progress) -> int:
+    """Write the checked values of another table under a hidden id, and return it.
+
+    The edges come from the rules, which is as quick as reading and checking them would be.
+    """
+    sizes = [len(ids) for _, ids in sorted(source.layers.items())]
+    writer = _Writer(connection, source.game, sizes, source.games())
+    writer.write(_copied_steps(writer, source), progress)
+    return writer.build_id
+
+
+class _Writer:
+    """Reserves a build's ids, turns runs and layers into steps, and writes those."""
+
+    def __init__(
+        self, connection: Connection, game: Game, sizes: list[int], games: list[GameTally] | None
+    ) -> None:
+        self.connection, self.game = connection, game
+        self.build_id = lifecycle.begin_build(connection, game.rules, _SCHEME)
+        self.ids: dict[int, range] = {}
+        first = lifecycle.first_free_position(connection)
+        for ply in reversed(range(len(sizes))):
+            self.ids[ply] = range(first, first + sizes[ply])
+            lifecycle.record_layer(connection, self.build_id, ply, self.ids[ply])
+            first += sizes[ply]
+        for tally in games or ():
+            key = {"variant_id": self.build_id, "winner": tally.winner, "length": tally.length}
+            counts = {"games": str(tally.games), "classes": str(tally.classes)}
+            connection.execute(insert(schema.games), key | counts)
+
+    def write(self, steps: Iterator[_Step], progress: Progress) -> None:
+        # A position takes about two rows, and one more for each empty cell.
+        effort = {ply: 2 + self.game.cells - ply for ply in self.ids}
+        total = sum(len(ids) * effort[ply] for ply, ids in self.ids.items())
+        done = uncommitted = 0
+        for step in ahead(steps):
+            progress(f"ply {step.ply}", done / total)
+            for statement, arguments in step.inserts:
+                self.connection.exec_driver_sql(statement, arguments)
+            chunks = layer_chunk_ids(self.build_id, step.ply, len(self.ids[step.ply]))
+            write_chunks(self.connection, chunks.start, step.frames)
+            lifecycle.write_tallies(self.connection, self.build_id, step.tallies)
+            done += step.positions * effort[step.ply]
+            uncommitted += step.rows
+            if uncommitted >= _ROWS_PER_COMMIT:
+                self.connection.commit()
+                uncommitted = 0
+
+    def run_step(self, run: _Run) -> _Step:
+        game, count = self.game, len(run.positions)
+        ids = self.ids[run.ply].start + run.start + np.arange(count)
+        boards, classes = multiplicities(game, run.positions)
+        positions: dict[str, Array | int] = {
+            "id": ids,
+            "variant_id": self.build_id,
+            "board": np.array(print_positions(game.rules, run.positions), object),
+            "turn": run.positions.turn,
+            "ply": run.ply,
+            "boards": boards,
+            "classes": classes,
+        }
+        # Where play can loop, the moves of the last ply stay in it.
+        child_ids = self.ids.get(run.ply + 1, self.ids[run.ply])
+        edges = {
+            "parent_id": ids[run.moves.parent],
+            "move": move_codes(game)[run.moves.action],
+            "child_id": run.child.astype(np.int64) + child_ids.start,
+        }
+        inserts = [
+            *_inserts(schema.positions, positions),
+            *_inserts(schema.values, {"position_id": ids, **value_columns(game, run.values)}),
+            *_inserts(schema.edges, edges),
+        ]
+        return _Step(run.ply, inserts, positions=count, rows=2 * count + len(run.moves))
+
+    def layer_step(self, ply: int, layer: Layer) -> _Step:
+        tallies = tally_layer(self.game, ply, layer.keys, layer.values)
+        return _Step(ply, tallies=tallies, frames=list(pack_layer(self.game, layer)))
+
+
+def _solved_steps(writer: _Writer, census: Census) -> Iterator[_Step]:
+    for layer in solve_layers(writer.game, census.layers):
+        parents = layer.moves.parent
         for span in spans(len(layer.keys), _POSITIONS_PER_STEP):
-            yield _positions_step(game, build_id, layer, span, first_ids)
-        tallies = np.array([*map(astuple, tally_layer(game, layer.ply, layer.keys, layer.values))])
-        columns = {field.name: tallies[:, at] for at, field in enumerate(fields(Tally))}
-        yield _Step(_inserts(schema.tallies, variant_id=build_id, **columns), layer.ply)
+            edges = slice(*parents.searchsorted(np.array([span.start, span.stop], parents.dtype)))
+            moves = Moves(parents[edges] - span.start, layer.moves.action[edges])
+            positions, values = layer.positions[span], layer.values[span]
+            yield writer.run_step(
+                _Run(layer.ply, span.start, positions, values, moves, layer.child[edges])
+            )
+        yield writer.layer_step(layer.ply, Layer(layer.keys, layer.values))
 
 
-def _positions_step(
-    game: Game, build_id: int, layer: SolvedLayer, span: slice, first_ids: Mapping[int, int]
-) -> _Step:
-    """Some of a layer's positions, with their values and edges."""
-    positions, values = layer.positions[span], layer.values[span]
-    first = first_ids[layer.ply]
-    ids = np.arange(first + span.start, first + span.stop)
-    boards, classes = multiplicities(game, positions)
-    inserts = _inserts(
-        schema.positions,
-        id=ids,
-        variant_id=build_id,
-        board=np.array(print_boards(game.rules, positions), object),
-        turn=positions.turn,
-        ply=layer.ply,
-        boards=boards,
-        classes=classes,
-    )
-    columns = {"position_id": ids, "winner": values.winner, "plies": values.plies}
-    if game.rules.chance:
-        scores, which = np.unique(values.score, return_inverse=True)
-        exact = [str(Fraction(score, game.denominator)) for score in scores.tolist()]
-        columns["score"] = np.array(exact, object)[which]
-        columns |= {f"odds_{name}": values.odds[:, code] for code, name in enumerate(WINNERS)}
-    inserts += _inserts(schema.values, **columns)
-    edges = slice(*np.searchsorted(layer.moves.parent, np.array([span.start, span.stop], np.int32)))
-    moves = layer.moves[edges]
-    inserts += _inserts(
-        schema.edges,
-        parent_id=moves.parent.astype(np.int64) + first,
-        move=move_codes(game)[moves.action],
-        child_id=layer.child[edges].astype(np.int64) + first_ids[layer.child_ply],
-    )
-    return _Step(inserts, layer.ply, len(ids), 2 * len(ids) + len(moves))
+def _copied_steps(writer: _Writer, source: RowTable) -> Iterator[_Step]:
+    child_keys = None
+    for ply in writer.ids:
+        layer = source.read_layer(ply)
+        if child_keys is None:
+            child_keys = layer.keys
+        for span in spans(len(layer), _POSITIONS_PER_STEP):
+            positions = source.game.from_keys(layer.keys[span])
+            moves, child = edges_of(source.game, positions, child_keys)
+            yield writer.run_step(
+                _Run(ply, span.start, positions, layer.values[span], moves, child)
+            )
+        yield writer.layer_step(ply, layer)
+        child_keys = layer.keys
 
 
-def _inserts(table: Table, **columns: Array | int) -> list[Insert]:
+def _inserts(table: Table, columns: Mapping[str, Array | int]) -> Iterator[Insert]:
     """Statements of many rows each. A plain integer is the same in every row."""
     row = ",".join(str(c) if isinstance(c, int) else "?" for c in columns.values())
     grid = np.stack([column for column in columns.values() if not isinstance(column, int)], axis=1)
-    inserts = []
+    # OR FAIL spares SQLite a journal for each statement; an error rolls back everything.
+    head = f"INSERT OR FAIL INTO {table.name} ({','.join(columns)}) VALUES "
     # Large statements first, then small ones, so that SQLite compiles only a few shapes.
-    for rows in (_VALUES_PER_STATEMENT // grid.shape[1], 50, 1):
-        whole = len(grid) // rows * rows
-        groups, grid = grid[:whole].reshape(-1, rows * grid.shape[1]), grid[whole:]
-        if whole:
-            # OR FAIL spares SQLite a journal for each statement; an error rolls back everything.
-            head = f"INSERT OR FAIL INTO {table.name} ({','.join(columns)}) VALUES "
-            inserts.append((head + ",".join([f"({row})"] * rows), [*map(tuple, groups.tolist())]))
-    return inserts
+    for rows_each in (_VALUES_PER_STATEMENT // grid.shape[1], 50, 1):
+        taken = len(grid) - len(grid) % rows_each
+        groups, grid = grid[:taken].reshape(-1, rows_each * grid.shape[1]), grid[taken:]
+        if taken:
+            yield head + ",".join([f"({row})"] * rows_each), [*map(tuple, groups.tolist())]

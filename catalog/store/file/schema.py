@@ -18,14 +18,6 @@ from sqlalchemy import (
     text,
 )
 
-APPLICATION_ID = int.from_bytes(b"TTTC")
-REVISIONS = ("0001",)
-"""Every format, oldest first. Readers check a file against this without loading Alembic."""
-
-VIEWS = ("variants", "positions", "edges", "tallies")
-
-BUILDING, BUILT, DROPPED = "building", "built", "dropped"
-
 metadata = MetaData()
 
 
@@ -45,6 +37,10 @@ variants = Table(
     *_columns(Text, "name", "options", "sentence", "storage", "state"),
     Column("stem", Text),
     *_columns(Integer, "solver"),
+    # These three are null in a build from format 0001. See `registry.records`.
+    Column("scheme", Text),
+    Column("checksum", Integer),
+    Column("summary_checksum", Integer),
     Index("one_built_variant_per_name", "name", unique=True, sqlite_where=text("state = 'built'")),
     sqlite_autoincrement=True,
 )
@@ -78,7 +74,7 @@ values = Table(
     *(Column(f"odds_{result}", REAL) for result in ("first", "second", "draw")),
 )
 
-# move = 128 × the cell left (0 for a new mark) + 2 × the cell taken + 1 for O. Cells count from 1.
+# For `move`, see `rows.columns.move_codes`.
 edges = Table(
     "stored_edges",
     metadata,
@@ -112,4 +108,25 @@ chunks = Table(
     *_columns(Integer, "id", key=True),
     *_columns(Integer, "checksum"),
     *_columns(LargeBinary, "data"),
+)
+
+# The rules of each variant that has proofs.
+searched = Table(
+    "stored_searched",
+    metadata,
+    *_columns(Text, "name", key=True),
+    *_columns(Text, "options"),
+    Column("stem", Text),
+    sqlite_with_rowid=False,
+)
+
+# What a search proved of one class. Keys pass 64 bits, so they are decimal text. The value is a
+# JSON list: the winner, the plies, their bound and, with chance, the score's numerator and the odds.
+proofs = Table(
+    "stored_proofs",
+    metadata,
+    *_columns(Text, "variant", "key", key=True),
+    *_columns(Text, "value"),
+    *_columns(Integer, "solver", "checksum"),
+    sqlite_with_rowid=False,
 )

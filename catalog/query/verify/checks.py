@@ -1,0 +1,120 @@
+"""Which variants `verify` checks, and what it reports of each."""
+
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from shlex import quote
+
+from catalog.query.answers import Check
+from catalog.query.verify.proofs import ProofChecker
+from catalog.query.verify.tables import TableChecker
+from catalog.rules.game import game_of
+from catalog.rules.variant import Rules
+from catalog.store.file.failures import DamageError
+from catalog.store.proofs import searched_variants
+from catalog.store.table import StoredTable, build_command
+from catalog.store.tablebases import Spec, Tablebases
+from catalog.store.upkeep.integrity import file_problems
+from catalog.support.errors import InputError, NotSolvedError, StorageError
+from catalog.support.progress import Progress
+
+_MAX_PROBLEMS = 10
+
+
+def verify(
+    tablebases: Tablebases, variant: Spec | None, sample: int | None, progress: Progress
+) -> list[Check]:
+    """Check the file, and one variant or all that are built or have proofs."""
+    if sample is not None and sample < 1:
+        raise InputError("--sample is a number of positions, from 1.")
+    searched: dict[str, Rules | None] = {}
+    # If this table is damaged, the check of the file says so.
+    with suppress(DamageError):
+        searched = searched_variants(tablebases.database)
+    unreadable = {name: _one_line(error) for name, error in tablebases.unreadable().items()}
+    for name in (name for name, rules in searched.items() if rules is None):
+        unreadable[name] = f"The rules of its proofs are damaged. Run: ttt drop {quote(name)}"
+
+    if variant is None:
+        variants = list(dict.fromkeys([*tablebases.built(), *filter(None, searched.values())]))
+        variants = [rules for rules in variants if rules.name not in unreadable]
+        if not variants and not unreadable:
+            raise tablebases.not_built(tablebases.rules("classic"))
+    else:
+        variants, unreadable = [tablebases.rules(variant)], {}
+        if variants[0].name not in searched and not _is_stored(tablebases, variants[0]):
+            raise tablebases.not_built(variants[0])
+
+    def report(number: int, stage: str, part: float) -> None:
+        progress(f"{variants[number].name}: {stage}", (number + part) / len(variants))
+
+    progress("Checking the file", 0)
+    in_file = file_problems(tablebases.database, thorough=sample is None)
+    checks = []
+    for number, rules in enumerate(variants):
+        findings = _Findings(rules, list(in_file), sample, partial(report, number))
+        findings.check_table(tablebases)
+        if rules.name in searched:
+            findings.check_proofs(tablebases)
+        checks.append(findings.as_check())
+    return checks + [Check(name, False, 0, False, (why,)) for name, why in unreadable.items()]
+
+
+class _Findings:
+    """What has been found of one variant."""
+
+    def __init__(
+        self, rules: Rules, problems: list[str], sample: int | None, progress: Progress
+    ) -> None:
+        self._rules, self._sample, self._progress = rules, sample, progress
+        self._problems, self._checked, self._complete = problems, 0, True
+        self._cure = ""
+
+    def as_check(self) -> Check:
+        problems = [*dict.fromkeys(self._problems)][:_MAX_PROBLEMS]
+        if problems and self._cure:
+            problems.append(self._cure)
+        return Check(self._rules.name, not problems, self._checked, self._complete, tuple(problems))
+
+    def check_table(self, tablebases: Tablebases) -> None:
+        try:
+            if table := tablebases.fresh(self._rules):
+                self._cure = f"Build it again: {build_command(self._rules.name)} --force"
+                self._check_plies(table)
+        except StorageError as error:
+            # Anything else, such as a busy file, says nothing about the variant.
+            if not isinstance(error, DamageError) and self._cure:
+                raise
+            self._complete = False
+            self._problems.append(str(error).splitlines()[0] if self._cure else _one_line(error))
+
+    def check_proofs(self, tablebases: Tablebases) -> None:
+        self._cure = self._cure or f"Remove its proofs: ttt drop {quote(self._rules.name)}"
+        checker = ProofChecker(game_of(self._rules), tablebases.proofs(self._rules), self._sample)
+        try:
+            self._problems += checker.problems(self._progress)
+        except DamageError as error:
+            self._problems.append(f"Its proofs are unreadable: {error.what}.")
+        self._checked += checker.checked
+        self._complete &= checker.checked == checker.total
+
+    def _check_plies(self, table: StoredTable) -> None:
+        checker, plies = TableChecker(table, self._sample), range(table.game.last_ply + 1)
+        self._complete = checker.complete
+        for ply in plies:
+            self._progress(f"Checking ply {ply}", ply / len(plies))
+            # Past the kept plies a child is searched for, and may not be proved in time.
+            with suppress(NotSolvedError):
+                self._problems += islice(checker.problems(ply), _MAX_PROBLEMS)
+            self._checked = checker.checked
+
+
+def _is_stored(tablebases: Tablebases, rules: Rules) -> bool:
+    try:
+        return tablebases.fresh(rules) is not None
+    except StorageError:
+        return True
+
+
+def _one_line(error: StorageError) -> str:
+    return " ".join(str(error).splitlines())

@@ -1,0 +1,83 @@
+"""Checking one table, of whichever store, a ply at a time."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from catalog.notation.printing import print_positions
+from catalog.query.verify.values import values_follow
+from catalog.rules.positions import Positions, spans
+from catalog.store.table import StoredTable
+
+_POSITIONS_AT_ONCE = 20_000
+_MOST_PACKED_CLASSES_CHECKED_WHOLE = 2_000_000
+_DEFAULT_SAMPLE = 50_000
+# The children of the last kept ply are not stored, and each takes a search.
+_SAMPLE_OF_LAST_KEPT_PLY = 3
+
+
+class TableChecker:
+    """`checked` counts the positions so far, and `complete` says whether they are all there are."""
+
+    def __init__(self, table: StoredTable, sample: int | None) -> None:
+        self.table = table
+        self.checked = 0
+        self._random = np.random.default_rng()
+        self._last_ply = max(tally.ply for tally in table.tallies)
+        self._keeps_all = table.keep_plies is None or table.keep_plies >= self._last_ply
+        classes = sum(tally.classes for tally in table.tallies)
+        is_quick = table.storage == "rows" or classes <= _MOST_PACKED_CLASSES_CHECKED_WHOLE
+        self.complete = is_quick and self._keeps_all and (sample is None or sample >= classes)
+        self._sample = sample or _DEFAULT_SAMPLE
+
+    def problems(self, ply: int) -> Iterator[str]:
+        table = self.table
+        yield from table.storage_problems(ply)
+        if ply > self._last_ply:
+            return
+        if self.complete:
+            if ply == 0:
+                yield from table.game_problems()
+            yield from self._position_problems(table.stored_positions(ply))
+            yield from self._recount(ply)
+        else:
+            batches = spans(self._quota(ply), _POSITIONS_AT_ONCE)
+            sizes = filter(None, (batch.stop - batch.start for batch in batches))
+            yield from self._position_problems(table.sample(ply, n, self._random) for n in sizes)
+
+    def _quota(self, ply: int) -> int:
+        """A ply's even share of what is left of the sample."""
+        last = self._last_ply if self._keeps_all else self.table.keep_plies or 0
+        if ply > last:
+            return 0
+        share = len(range(self.checked, self._sample, last + 1 - ply))
+        if ply == last and not self._keeps_all:
+            return min(share, _SAMPLE_OF_LAST_KEPT_PLY)
+        return share
+
+    def _position_problems(self, batches: Iterable[Positions]) -> Iterator[str]:
+        for positions in filter(len, batches):
+            yield from self.table.position_problems(positions)
+            wrong = positions[~values_follow(self.table, positions)]
+            self.checked += len(positions)
+            for board in print_positions(self.table.rules, wrong):
+                yield f"The value of {board} does not follow from the rules and its children."
+
+    def _recount(self, ply: int) -> Iterator[str]:
+        """Count the boards and classes of each value, and compare them with the tallies."""
+        table, surplus = self.table, Counter[tuple[str, int, int]]()
+        for tally in table.tallies:
+            if tally.ply == ply:
+                surplus["boards", tally.winner, tally.plies] += tally.boards
+                surplus["classes", tally.winner, tally.plies] += tally.classes
+        for positions in filter(len, table.classes(ply)):
+            values, boards = table.values(positions), table.game.symmetry.orbit_sizes(positions)
+            for winner, plies in set(
+                zip(values.winner.tolist(), values.plies.tolist(), strict=True)
+            ):
+                alike = (values.winner == winner) & (values.plies == plies)
+                surplus["boards", winner, plies] -= int(boards[alike].sum())
+                surplus["classes", winner, plies] -= int(alike.sum())
+        if any(surplus.values()):
+            yield f"The tallies of ply {ply} do not match its positions."

@@ -1,0 +1,1 @@
+"""The SQLite file itself: its format, its tables, connections to it, and locks."""

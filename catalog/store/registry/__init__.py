@@ -1,0 +1,1 @@
+"""The builds that a file holds: their records, key schemes, chunks and life cycle."""

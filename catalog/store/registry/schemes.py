@@ -1,0 +1,34 @@
+"""The key schemes that this release reads, and the versions of their solvers.
+
+A *key scheme* says how a build's positions are keyed and where their values lie. A released scheme
+never changes: a new encoding gets a new name, and lives beside the old.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scheme:
+    storage: str
+    solver: int = 1
+    """Raise this when a change to the solver makes unfinished builds useless."""
+    oldest_right_solver: int = 1
+    """Raise this to `solver` on correcting a wrong value: older builds then ask to be redone."""
+    resumable: bool = False
+
+
+SCHEMES = {
+    "rows-1": Scheme("rows"),
+    "rows-2": Scheme("rows"),
+    "packed-1": Scheme("packed"),
+    "packed-2": Scheme("packed", resumable=True),
+    "packed-chance-1": Scheme("packed", resumable=True),
+}
+
+SEARCH_SOLVER = 1
+"""Raise this on correcting a search: what an older one proved is then proved again."""
+
+
+def first_scheme(storage: str) -> str:
+    """The scheme of a build from format 0001, which recorded none."""
+    return f"{storage}-1"

@@ -1,0 +1,1 @@
+"""Looking after built variants: dropping, copying, and repairing the file."""

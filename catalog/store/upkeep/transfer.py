@@ -1,0 +1,44 @@
+"""Writing a table of one catalogue into another. Every byte is checked as it is read."""
+
+from sqlalchemy import Connection
+
+from catalog.store.registry import lifecycle
+from catalog.store.registry.chunks import chunk_ids, write_chunks
+from catalog.store.registry.records import DROPPED
+from catalog.store.rows.reader import RowTable
+from catalog.store.rows.writer import copy_rows
+from catalog.store.table import StoredTable
+from catalog.support.progress import Progress
+
+_BYTES_PER_COMMIT = 16_000_000
+
+
+def transfer(connection: Connection, source: StoredTable, progress: Progress) -> int:
+    """Write the table under a hidden id, and return the id for the caller to publish."""
+    if isinstance(source, RowTable):
+        return copy_rows(connection, source, progress)
+    return _copy_chunks(connection, source, progress)
+
+
+def _copy_chunks(connection: Connection, source: StoredTable, progress: Progress) -> int:
+    build_id = lifecycle.begin_build(connection, source.rules, source.build.scheme)
+    # Half a copy is to be swept away, and never taken for a build to resume.
+    lifecycle.set_state(connection, build_id, DROPPED)
+    lifecycle.write_tallies(connection, build_id, source.tallies)
+    shift = chunk_ids(build_id).start - chunk_ids(source.build_id).start
+    total = sum(map(len, source.layers.values()))
+    done = uncommitted = 0
+    for ply, ids in sorted(source.layers.items(), reverse=True):
+        lifecycle.record_layer(
+            connection, build_id, ply, range(ids.start + shift, ids.stop + shift)
+        )
+        for chunk_id in ids:
+            frame = source.frame(chunk_id)
+            write_chunks(connection, chunk_id + shift, [frame])
+            done += 1
+            uncommitted += len(frame)
+            if uncommitted > _BYTES_PER_COMMIT:
+                connection.commit()
+                uncommitted = 0
+                progress(f"ply {ply}", done / total)
+    return build_id
