@@ -1,1 +1,5 @@
-"""Datasets: what their rows are, and the files that they are written to."""
+"""Datasets and pictures.
+
+An export goes through three folders in turn: `choosing` picks the positions, `rows` makes them
+into columns, and `files` writes those. `exports` is the way in. `pictures` stands apart.
+"""

@@ -13,51 +13,90 @@ from ..options import text
 from ..output import remark
 from .lookup import given_board
 
+Kind = Annotated[
+    str, Argument(metavar="KIND", help="positions, moves, games, uci, graph or strategy.")
+]
+File = Annotated[
+    str, text("--output", "-o", metavar="FILE", help="Its extension picks the format; - is stdout.")
+]
+Format = Annotated[
+    str | None,
+    text(
+        "--format",
+        "-f",
+        metavar="FORMAT",
+        help="csv, jsonl, json, parquet, npz, dot, graphml, svg.",
+    ),
+]
+Outcome = Annotated[
+    str | None,
+    text("--outcome", metavar="win|draw|loss", help="Only those with this for the mover."),
+]
+Plies = Annotated[
+    str | None, text("--plies", metavar="3-7", help="Only those this many plies from the end.")
+]
+SafeMoves = Annotated[
+    str | None, text("--safe-moves", metavar="N", help="Only where this many moves keep the value.")
+]
+Split = Annotated[
+    str | None, text("--split", metavar="80/10/10", help="Add a split that keeps twins together.")
+]
+Sample = Annotated[
+    int | None, text("--sample", metavar="N", help="Draw N positions or games, without repeats.")
+]
+Balance = Annotated[
+    str | None, text("--balance", metavar="outcome|plies|ply", help="Sample equally many of each.")
+]
+Limit = Annotated[int | None, text("--limit", metavar="N", help="Stop after N rows.")]
+Side = Annotated[
+    str | None, text("--side", metavar="first|second", help="For a strategy: whose. Default: both.")
+]
+Depth = Annotated[
+    int | None, text("--depth", metavar="N", help="For a graph: how many moves down.")
+]
+
 
 def export(
-    kind: Annotated[str, Argument(metavar="KIND", help="positions, moves, games, uci or graph.")],
+    kind: Kind,
     board: Annotated[str | None, Argument(help="For a graph: the board at its top.")] = None,
-    output: Annotated[
-        str,
-        text("--output", "-o", metavar="FILE", help="Its extension picks the format; - is stdout."),
-    ] = "-",
+    output: File = "-",
     variant: options.AnyVariant = None,
-    format: Annotated[
-        str | None,
-        text(
-            "--format",
-            "-f",
-            metavar="FORMAT",
-            help="csv, jsonl, json, parquet, npz, dot or graphml.",
-        ),
-    ] = None,
+    format: Format = None,
     terminal: options.Terminal = None,
     ply: options.Ply = None,
     winner: options.Winner = None,
+    outcome: Outcome = None,
+    plies: Plies = None,
+    safe_moves: SafeMoves = None,
     classes: Annotated[bool, Option("--classes", help="One of each class.")] = False,
     swap: Annotated[bool, Option("--swap", help="One of each swap class.")] = False,
-    split: Annotated[
-        str | None,
-        text("--split", metavar="80/10/10", help="Add a split that keeps twins together."),
-    ] = None,
-    sample: Annotated[
-        int | None,
-        text("--sample", metavar="N", help="Draw N positions or games uniformly, without repeats."),
-    ] = None,
+    split: Split = None,
+    sample: Sample = None,
+    balance: Balance = None,
     seed: options.Seed = 0,
+    limit: Limit = None,
+    timeout: options.SearchTimeout = 10,
+    search: options.Search = True,
+    side: Side = None,
     top: Annotated[str | None, text("--board", metavar="BOARD", help="As BOARD.")] = None,
-    depth: Annotated[
-        int | None, text("--depth", metavar="N", help="For a graph: how many moves down.")
-    ] = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    depth: Depth = None,
     hub: Annotated[bool, Option("--hub", help="Write a Hugging Face dataset folder.")] = False,
     force: Annotated[bool, Option("--force", help="Replace what is at -o.")] = False,
     db: options.Db = None,
 ) -> None:
-    """Write a dataset of positions, moves or games, the UCI file, or the game's graph."""
+    """Write a dataset of positions, moves or games, a set of puzzles, a graph or a strategy."""
     from ..progress import shown_progress
 
-    if output == "-" and format in ("parquet", "npz") and sys.stdout.isatty():
+    if (
+        output == "-"
+        and str(format).lower().endswith(("parquet", "npz", ".gz"))
+        and sys.stdout.isatty()
+    ):
         raise InputError(f"{format} is not for a terminal. Name a file with -o.")
+    if board is not None and top not in (None, board):
+        raise InputError("There are two boards: BOARD and --board. Give one.")
     with Catalog(db) as catalog, shown_progress() as progress:
         written = catalog.export(
             kind,
@@ -67,17 +106,31 @@ def export(
             terminal=terminal,
             ply=ply,
             winner=winner,
+            outcome=outcome,
+            plies=plies,
+            safe_moves=safe_moves,
             classes=classes,
             swap=swap,
             split=split,
             sample=sample,
+            balance=balance,
             seed=seed,
+            limit=limit,
+            timeout=timeout,
+            search=search,
+            side=side,
             board=given_board(top if board is None else board),
+            marks=marks,
+            planes=planes,
             depth=depth,
             hub=hub,
             force=force,
             progress=progress,
         )
+    for note in written.notes:
+        remark(note)
     if written.path:
-        size = say_count(written.rows, "node" if written.kind == "graph" else "row")
-        remark(f"Wrote {size} to {written.path}.")
+        noun = (
+            "node" if written.kind == "graph" else "position" if written.format == "svg" else "row"
+        )
+        remark(f"Wrote {say_count(written.rows, noun)} to {written.path}.")

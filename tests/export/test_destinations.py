@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import pytest
@@ -61,17 +62,15 @@ def test_a_closed_pipe_is_no_error(cat):
     assert (ran.code, "Error" in ran.err) == (0, False)
 
 
-def test_what_is_too_large_is_refused_with_its_size(ttt, packed):
-    packed.build("4x5")
-    for ran, size in (
-        (ttt("export", "games", "-v", "3x4", "-o", "out.csv"), "151,188,768"),
-        (
-            run("export", "positions", "-v", "4x5", "-o", "out.csv", "--db", packed.path),
-            "674,794,169",
-        ),
-    ):
-        assert (ran.code, size in ran.err, "--sample" in ran.err) == (2, True, True)
+def test_what_is_too_large_is_refused_with_its_size(packed):
+    ran = run("export", "games", "-v", "3x4", "-o", "out.csv", "--db", packed.path)
+    assert (ran.code, "151,188,768" in ran.err, "--sample" in ran.err) == (2, True, True)
     assert not Path("out.csv").exists()
+
+
+def test_a_text_file_is_refused_in_words(cat):
+    with pytest.raises(InputError, match="binary"):
+        cat.export("positions", io.StringIO())
 
 
 @pytest.mark.parametrize(
@@ -83,6 +82,12 @@ def test_what_is_too_large_is_refused_with_its_size(ttt, packed):
         (["positions", "--sample", "6000"], "5,478"),
         (["position"], "Did you mean positions"),
         (["graph", "--sample", "5"], "no filter"),
+        (["positions", "--sample", "0"], "from 1"),
+        (["positions", "--plies", "7-3"], "rising range"),
+        (["positions", "--balance", "ply"], "--sample"),
+        (["positions", "--side", "first"], "for strategy"),
+        (["games", "--outcome", "win"], "not games"),
+        (["strategy", "-v", "coin", "-o", "out.svg"], "as a table"),
     ],
 )
 def test_bad_options(ttt, arguments, words):

@@ -1,0 +1,242 @@
+"""A sample from a variant with no table: random positions, each proved by a search.
+
+A position is *valued* first, if a filter asks about its value, and only then are all its moves
+proved. One that is not proved in time is left out, counted and reported. It is never guessed.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from shlex import quote
+from threading import Event
+
+import numpy as np
+
+from catalog.export.choosing import candidates
+from catalog.export.choosing.balance import (
+    PATIENCE,
+    Effort,
+    balanced,
+    filters_by_group,
+    in_turns,
+    shortfalls,
+)
+from catalog.export.choosing.filters import Wanted
+from catalog.export.choosing.foresight import may_pass, possible_groups, possible_plies
+from catalog.export.choosing.layouts import Layouts, has_layouts
+from catalog.export.choosing.selection import Selection, Unit, refuse_if_huge
+from catalog.export.choosing.shuffle import LONGEST_SHUFFLE
+from catalog.query.oracles import allows_partial
+from catalog.rules.positions import Positions
+from catalog.solve.evaluation import Detail, Evaluation
+from catalog.solve.oracle import Oracle
+from catalog.solve.values import Values
+from catalog.support.errors import NotSolvedError
+from catalog.support.progress import say_count
+
+MAX_SAMPLE = 1_000_000
+TRIES_PER_SEARCH = 1000
+
+_MOST_VALUED_AT_ONCE = 64
+_UNPROVED_ALLOWED = 5
+
+
+class Searched:
+    def __init__(self, oracle: Oracle, selection: Selection, sample: int, stop: Event) -> None:
+        self._game = game = oracle.game
+        self.size = selection.within_limit(sample)
+        refuse_if_huge(self.size, "searched positions", MAX_SAMPLE)
+        self.cost = self.size * TRIES_PER_SEARCH
+        self.notes: list[str] = []
+        self.unproved = 0
+        self._proofs = _Proofs(oracle, Effort(selection, self.size), stop)
+        wanted, balance = selection.wanted, selection.balance
+        filters = filters_by_group(wanted, balance, possible_groups(game, wanted, balance))
+        # Groups share their candidates, so that none is searched twice. Plies have none in common.
+        shared = _Stream(self._proofs, selection, wanted)
+        self._groups = {
+            name: _Group(_Stream(self._proofs, selection, own) if balance == "ply" else shared, own)
+            for name, own in filters.items()
+        }
+
+    def batches(self) -> Iterator[Positions]:
+        found = balanced(self._groups, self.size)
+        self.unproved = self._proofs.unproved
+        name, left_out = self._game.rules.name, say_count(self.unproved, "position")
+        if self.unproved and not any(map(len, found.values())):
+            raise NotSolvedError(
+                f"Found no such position of {name}, and {left_out} could not be proved in time.\n"
+                "Raise --timeout, or ask for a later --ply."
+            )
+        self.notes = shortfalls(self._groups, found, self.size)
+        if not has_layouts(self._game):
+            self.notes.append(f"{name} has no table, so positions come from random play.")
+        if self.unproved:
+            self.notes.append(
+                f"Left out {left_out} that could not be proved in time, so the sample leans to "
+                "easier ones. Raise --timeout to keep them."
+            )
+        return in_turns(found, self.size)
+
+    def evaluate(self, positions: Positions) -> Evaluation:
+        return self._proofs.recalled(positions)
+
+
+class _Proofs:
+    """The searches, and what they proved. A second search might not finish, so there is none."""
+
+    def __init__(self, oracle: Oracle, effort: Effort, stop: Event) -> None:
+        self._oracle, self.game, self.effort, self._stop = oracle, oracle.game, effort, stop
+        self._kept: dict[int, tuple[Values, Values]] = {}
+        self.unproved = 0
+
+    def leave_out(self, count: int) -> None:
+        if not allows_partial(self.game):
+            name = self.game.rules.name
+            raise NotSolvedError(
+                f"A sampled position of {name} was not proved in time.\n"
+                f"Raise --timeout, or build the variant: ttt build {quote(name)}"
+            )
+        self.unproved += count
+
+    def search(self, positions: Positions, detail: Detail) -> Evaluation:
+        evaluation = self._oracle.evaluate(positions, detail)
+        if self._stop.is_set():
+            raise NotSolvedError(f"The search of {self.game.rules.name} was cancelled.")
+        self.effort.add(len(positions) * TRIES_PER_SEARCH)
+        return evaluation
+
+    def keep(self, evaluation: Evaluation) -> None:
+        (key,) = self.game.symmetry.keys(evaluation.positions).tolist()
+        self._kept[key] = evaluation.values, evaluation.after
+        self.effort.add(0, found=1)
+
+    def recalled(self, positions: Positions) -> Evaluation:
+        game = self.game
+        moves = game.moves(positions)
+        values, after = Values.missing(game, len(positions)), Values.missing(game, len(moves))
+        starts = np.searchsorted(moves.parent, np.arange(len(positions) + 1))
+        for at, key in enumerate(game.symmetry.keys(positions).tolist()):
+            values[at : at + 1], after[starts[at] : starts[at + 1]] = self._kept[key]
+        return Evaluation(game, positions, values, moves, game.play(positions, moves), after)
+
+
+class _Stream:
+    """Candidates in a random order and without repeats, handed to the groups that they fit."""
+
+    def __init__(self, proofs: _Proofs, selection: Selection, wanted: Wanted) -> None:
+        self.proofs, self._selection, self._wanted = proofs, selection, wanted
+        self.groups: list[_Group] = []
+        self.tries = self.unproved = self.kept = 0
+        self.is_exhausted = False
+        self._draws = self._candidates()
+        self._waiting = proofs.game.start[:0]
+        self._met: set[int] = set()
+        self._at_once = 1
+
+    @property
+    def is_too_hard(self) -> bool:
+        """Each position that is not proved takes a whole timeout, so they must stay few."""
+        return self.unproved >= _UNPROVED_ALLOWED + 2 * self.kept
+
+    def count_unproved(self, count: int) -> None:
+        self.unproved += count
+        self.proofs.leave_out(count)
+
+    def advance(self) -> None:
+        if not len(self._waiting):
+            self._draw()
+            return
+        batch, self._waiting = self._waiting[: self._at_once], self._waiting[self._at_once :]
+        positions = self._fresh(batch)
+        self.tries += len(batch) * TRIES_PER_SEARCH
+        self._at_once = min(2 * self._at_once, _MOST_VALUED_AT_ONCE)
+        if any(group.wanted.needs_values for group in self.groups):
+            self._hand_out_by_value(positions)
+        else:
+            self.groups[0].offer(positions)
+
+    def _hand_out_by_value(self, positions: Positions) -> None:
+        by_distance = any(group.wanted.plies is not None for group in self.groups)
+        values = self.proofs.search(
+            positions, Detail.PLIES if by_distance else Detail.WINNER
+        ).values
+        known = values.exact if by_distance else values.proved
+        if not known.all():
+            self.count_unproved(int((~known).sum()))
+            self._at_once = 1
+        for group in self.groups:
+            fits = group.wanted.by_value(positions.ply, positions.turn, values.winner, values.plies)
+            group.offer(positions[known & fits])
+
+    def _draw(self) -> None:
+        draw = next(self._draws, None)
+        if draw is None:
+            self.is_exhausted = True
+            return
+        self.tries += draw.tries
+        self.proofs.effort.add(draw.tries)
+        self._waiting = draw.positions[may_pass(self.proofs.game, self._wanted, draw.positions)]
+
+    def _candidates(self) -> Iterator[candidates.Draw]:
+        game, seed = self.proofs.game, self._selection.seed
+        plies: Sequence[int] = possible_plies(game, self._wanted)
+        layouts = Layouts(game, plies)
+        if not layouts.size:
+            return iter(())
+        if not has_layouts(game):
+            return candidates.random_play(game, plies, seed)
+        if layouts.size < LONGEST_SHUFFLE:
+            return candidates.shuffled_layouts(game, layouts, seed)
+        return candidates.random_layouts(game, layouts, seed)
+
+    def _fresh(self, positions: Positions) -> Positions:
+        """Those whose board, class or swap class has not come before, as they are exported."""
+        game, unit = self.proofs.game, self._selection.unit
+        keys = identities = game.symmetry.keys(positions)
+        if unit != Unit.BOARDS:
+            keys = identities = game.symmetry.canonical(positions)
+        if unit == Unit.SWAP_CLASSES:
+            identities = game.symmetry.swap_canonical(positions)
+        fresh = np.zeros(len(keys), bool)
+        for at, identity in enumerate(identities.tolist()):
+            fresh[at] = identity not in self._met
+            self._met.add(identity)
+        return game.from_keys(keys[fresh])
+
+
+class _Group:
+    def __init__(self, stream: _Stream, wanted: Wanted) -> None:
+        self._stream, self.wanted = stream, wanted
+        stream.groups.append(self)
+        self._offered: deque[Positions] = deque()
+        self._found: list[Positions] = []
+        self._last_found_at = 0
+        self.gave_up = False
+
+    def offer(self, positions: Positions) -> None:
+        self._offered.extend(positions[at : at + 1] for at in range(len(positions)))
+
+    def first(self, count: int) -> Positions:
+        stream = self._stream
+        while len(self._found) < count and (self._offered or not stream.is_exhausted):
+            is_rare = not self._offered and stream.tries - self._last_found_at >= PATIENCE
+            if is_rare or stream.is_too_hard or stream.proofs.effort.is_spent:
+                self.gave_up = True
+                break
+            if self._offered:
+                self._prove(self._offered.popleft())
+            else:
+                stream.advance()
+        self.gave_up |= stream.unproved > 0
+        return Positions.join([stream.proofs.game.start[:0], *self._found[:count]])
+
+    def _prove(self, position: Positions) -> None:
+        stream = self._stream
+        evaluation = stream.proofs.search(position, Detail.MOVES)
+        if not evaluation.is_exact:
+            stream.count_unproved(1)
+        elif self.wanted.by_moves(evaluation)[0]:
+            stream.proofs.keep(evaluation)
+            stream.kept += 1
+            self._found.append(position)
+            self._last_found_at = stream.tries

@@ -1,0 +1,155 @@
+"""An export from start to finish: choose the format, plan the rows, open the destination, write."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import IO, Any
+
+from catalog.export.files.download import MEDIA_TYPES, Download
+from catalog.export.files.formats import TABLE_FORMATS, choose_format
+from catalog.export.files.graphs import GRAPH_FORMATS, write_graph
+from catalog.export.files.hub import HUB_FORMATS, is_an_export, write_hub
+from catalog.export.files.writers import compressed, table_writer
+from catalog.export.pictures.sheet import check_sheet, sheet_svg
+from catalog.export.request import Request as Request
+from catalog.export.rows.columns import length_of, record_batch
+from catalog.export.rows.dataset import Dataset, open_dataset
+from catalog.export.rows.graph import Graph
+from catalog.export.rows.strategy import find_strategy
+from catalog.notation.options import InputOptions
+from catalog.query.answers import Export
+from catalog.query.state import read_state
+from catalog.rules.game import game_of
+from catalog.rules.variant import Rules
+from catalog.store.tablebases import Spec, Tablebases
+from catalog.support.background import ahead
+from catalog.support.destination import Output, new_file, new_folder, path_of, scratch_folder
+from catalog.support.errors import InputError, one_of, require_extra
+
+_FORMATS_BY_KIND = {"graph": GRAPH_FORMATS, "strategy": (*TABLE_FORMATS, "svg")}
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where and how to write."""
+
+    output: Output
+    format: str | None = None
+    hub: bool = False
+    force: bool = False
+
+
+def write_export(
+    tablebases: Tablebases, variant: Spec | None, request: Request, target: Target
+) -> Export:
+    job = _Job(tablebases, variant, request, target)
+    if target.hub:
+        return job.hub()
+    if request.kind == "graph":
+        return job.graph()
+    return job.sheet() if job.format.name == "svg" else job.table()
+
+
+def arrow_batches(tablebases: Tablebases, variant: Spec, request: Request) -> Any:
+    """The rows as a `pyarrow.RecordBatchReader`. It cannot hold notes, so they are warnings."""
+    require_extra("data", "Arrow", "pyarrow")
+    import pyarrow
+
+    dataset = _streamed(tablebases, variant, request)
+    batches = map(record_batch, dataset.batches())
+    for note in dataset.notes:
+        warnings.warn(note, stacklevel=3)
+    first = next(batches)
+    with_rows = (batch for batch in chain([first], batches) if batch.num_rows)
+    return pyarrow.RecordBatchReader.from_batches(first.schema, with_rows)
+
+
+def start_download(
+    tablebases: Tablebases, variant: Spec, request: Request, format: str
+) -> Download:
+    format = choose_format(None, one_of("format", format, MEDIA_TYPES), TABLE_FORMATS).name
+    return Download(_streamed(tablebases, variant, request), format)
+
+
+def _streamed(tablebases: Tablebases, variant: Spec, request: Request) -> Dataset:
+    if request.kind == "graph":
+        raise InputError("A graph is not a table of rows. Write it with export.")
+    return open_dataset(tablebases, tablebases.rules(variant), request)
+
+
+class _Job:
+    """One export to a destination. Each method writes one kind of thing there."""
+
+    def __init__(
+        self, tablebases: Tablebases, variant: Spec | None, request: Request, target: Target
+    ) -> None:
+        self._tablebases, self._variant = tablebases, variant
+        self._request, self._target, self._path = request, target, path_of(target.output)
+        if target.hub:
+            self.format = choose_format(None, target.format, HUB_FORMATS)
+        else:
+            allowed = _FORMATS_BY_KIND.get(request.kind, TABLE_FORMATS)
+            self.format = choose_format(self._path, target.format, allowed)
+
+    def table(self) -> Export:
+        rules, rows = self._rules(), 0
+        dataset = open_dataset(self._tablebases, rules, self._request, self.format.name == "npz")
+        scratch = scratch_folder(self._target.output)
+        with (
+            self._opened() as stream,
+            table_writer(stream, dataset, self.format.name, scratch) as write,
+        ):
+            for batch in ahead(dataset.batches()):
+                write(batch)
+                rows += length_of(batch)
+        return self._answer(rules, rows, dataset.notes, dataset.unproved)
+
+    def hub(self) -> Export:
+        if self._request.kind == "graph":
+            raise InputError("A graph is not a table of rows. Leave out --hub.")
+        if self._path is None:
+            raise InputError("--hub writes a folder. Name it with -o.")
+        rules, catalogue = self._rules(), self._tablebases.database.path
+        dataset = open_dataset(self._tablebases, rules, self._request)
+        with new_folder(self._path, catalogue, self._target.force, is_an_export) as folder:
+            rows = write_hub(folder, dataset, self.format)
+        return self._answer(rules, rows, dataset.notes, dataset.unproved)
+
+    def graph(self) -> Export:
+        request = self._request
+        options = InputOptions.of(marks=request.marks, planes=request.planes)
+        top = read_state(self._tablebases, self._variant, request.board, options=options)
+        table = self._tablebases.solved(top.game.rules)
+        graph = Graph(table, top, request.depth, request.classes)
+        with self._opened() as stream:
+            write_graph(stream, graph, self.format.name, request.progress)
+        return self._answer(top.game.rules, graph.size, top.notes)
+
+    def sheet(self) -> Export:
+        rules, side = self._rules(), self._request.sides[0]
+        check_sheet(game_of(rules))
+        table = self._tablebases.solved(rules)
+        strategy = find_strategy(table, side)
+        with self._opened() as stream:
+            stream.write(sheet_svg(table, strategy, side).encode())
+        return self._answer(rules, len(strategy.actions))
+
+    def _rules(self) -> Rules:
+        return self._tablebases.rules("classic" if self._variant is None else self._variant)
+
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        target, catalogue = self._target, self._tablebases.database.path
+        with (
+            new_file(target.output, catalogue, target.force) as file,
+            compressed(file, self.format) as stream,
+        ):
+            yield stream
+
+    def _answer(
+        self, rules: Rules, rows: int, notes: Iterable[str] = (), unproved: int = 0
+    ) -> Export:
+        kind, path = self._request.kind, str(self._path) if self._path else None
+        return Export(rules.name, kind, self.format.name, rows, path, tuple(notes), unproved)

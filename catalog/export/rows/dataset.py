@@ -1,0 +1,166 @@
+"""A dataset: the rows that a request asks of a variant, as a stream of batches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from catalog.export.choosing.layouts import has_layouts
+from catalog.export.choosing.listed import Listed
+from catalog.export.choosing.puzzles import Puzzles
+from catalog.export.choosing.searched import Searched
+from catalog.export.choosing.selection import Choice, refuse_if_huge
+from catalog.export.choosing.shuffle import SPLITS
+from catalog.export.request import Request
+from catalog.export.rows.columns import Batch, Words, length_of, rows_of
+from catalog.export.rows.games import NumberedGames, game_rows
+from catalog.export.rows.long_games import SampledGames
+from catalog.export.rows.positions import move_rows, position_rows, uci_rows
+from catalog.export.rows.strategy import MAX_POSITIONS, find_strategy, strategy_rows
+from catalog.query.oracles import oracle_for
+from catalog.rules.game import game_of
+from catalog.rules.positions import Keys, Positions, spans
+from catalog.rules.variant import Rules
+from catalog.solve.oracle import Oracle, Table
+from catalog.store.tablebases import Tablebases
+
+_MOST_CELLS_NUMBERED = 16
+_POSITIONS_PER_BATCH_OF_MOVES = 30_000
+
+Part = tuple[Keys, Batch]
+"""Some rows, and the family of each. A family shares a split."""
+
+
+def open_dataset(
+    tablebases: Tablebases, rules: Rules, request: Request, tensors: bool = False
+) -> "Dataset":
+    """Plan an export, and refuse it if it cannot be done. Only a sample can do without a table."""
+    may_search = request.search and request.sample is not None
+    if request.kind == "games" and not has_layouts(game_of(rules)):
+        may_search = False
+    oracle = oracle_for(tablebases, rules, request.budget, may_search)
+    if request.kind == "games":
+        return _Games(oracle, request)
+    if request.kind == "strategy":
+        return _Strategy(tablebases.solved(rules), request)
+    return _Positions(oracle, request, tensors)
+
+
+class Dataset(ABC):
+    most_rows: int
+    """No more rows than this; for a sample of moves, about this many."""
+    cost: int
+    """About how many boards must be looked at."""
+
+    def __init__(self, oracle: Oracle, request: Request) -> None:
+        self.game, self.request, self.kind = oracle.game, request, request.kind
+        self.source = oracle.storage if isinstance(oracle, Table) else "search"
+        self.notes: list[str] = []
+        self.unproved = 0
+
+    def batches(self) -> Iterator[Batch]:
+        """The rows. There is always a first batch to show the columns, though it may be empty.
+
+        A sample that has to be hunted for is found before this returns, so `notes` is complete.
+        """
+        return self._finished(self._parts())
+
+    @abstractmethod
+    def _parts(self) -> Iterator[Part]: ...
+
+    def _finished(self, parts: Iterator[Part]) -> Iterator[Batch]:
+        split, limit, rows = self.request.selection.split, self.request.limit, 0
+        for number, (families, batch) in enumerate(parts):
+            if split:
+                batch["split"] = Words(split.of(families), SPLITS)
+            if limit and rows + length_of(batch) > limit:
+                batch = rows_of(batch, np.arange(limit - rows))
+            if length_of(batch) or number == 0:
+                yield batch
+            rows += length_of(batch)
+            self.request.progress(f"Exporting {self.kind}", min(rows / max(self.most_rows, 1), 1))
+            if rows == limit:
+                return
+
+
+class _Positions(Dataset):
+    """Positions, moves and uci: all are made from chosen positions."""
+
+    def __init__(self, oracle: Oracle, request: Request, tensors: bool) -> None:
+        super().__init__(oracle, request)
+        self._tensors, self._choice = tensors, _choice(oracle, request)
+        self.most_rows, self.cost = self._choice.size, self._choice.cost
+        if self.kind == "moves":
+            self.most_rows = request.selection.within_limit(self._most_moves(oracle))
+            refuse_if_huge(self.most_rows, "moves or so")
+
+    def _most_moves(self, oracle: Oracle) -> int:
+        game, wanted = self.game, self.request.selection.wanted
+        if not isinstance(oracle, Table):
+            return self._choice.size * game.most_moves(wanted.where.ply or 0)
+        tallies = wanted.tallies(oracle)
+        boards = sum(tally.boards for tally in tallies)
+        moves = sum(tally.boards * game.most_moves(tally.ply) for tally in tallies)
+        return -(-moves * self._choice.size // max(boards, 1))
+
+    def _parts(self) -> Iterator[Part]:
+        chosen = self._choice.batches()
+        self.notes, self.unproved = self._choice.notes, self._choice.unproved
+        # A position gives at least one row, so no batch needs more of them than the limit.
+        size = _POSITIONS_PER_BATCH_OF_MOVES if self.kind == "moves" else self._choice.size
+        size = self.request.selection.within_limit(size)
+        return (
+            self._part(positions[span])
+            for positions in chain([self.game.start[:0]], chosen)
+            for span in spans(len(positions), size)
+        )
+
+    def _part(self, positions: Positions) -> Part:
+        families = np.zeros(len(positions), np.int64)
+        if self.request.split is not None:
+            families = self.game.symmetry.families(positions)
+        if self.kind == "uci":
+            return families, uci_rows(self.game, positions)
+        evaluation = self._choice.evaluate(positions)
+        if self.kind == "moves":
+            return families[evaluation.moves.parent], move_rows(evaluation)
+        return families, position_rows(evaluation, self._tensors)
+
+
+def _choice(oracle: Oracle, request: Request) -> Choice:
+    selection = request.selection
+    if not isinstance(oracle, Table):
+        return Searched(oracle, selection, request.sample or 0, request.cancelled)
+    if request.sample and (selection.balance or selection.wanted.has_puzzle_filter):
+        return Puzzles(oracle, selection, request.sample)
+    return Listed(oracle, selection)
+
+
+class _Games(Dataset):
+    def __init__(self, oracle: Oracle, request: Request) -> None:
+        super().__init__(oracle, request)
+        self._games: NumberedGames | SampledGames
+        is_small = self.source == "rows" or self.game.cells <= _MOST_CELLS_NUMBERED
+        if isinstance(oracle, Table) and is_small:
+            self._games = NumberedGames(oracle, request.selection)
+        else:
+            self._games = SampledGames(oracle, request.selection)
+        self.most_rows, self.cost = self._games.size, self._games.cost
+
+    def _parts(self) -> Iterator[Part]:
+        return (game_rows(self.game, actions) for actions in self._games.batches())
+
+
+class _Strategy(Dataset):
+    def __init__(self, table: Table, request: Request) -> None:
+        super().__init__(table, request)
+        self._table = table
+        self.cost = sum(tally.boards for tally in table.tallies)
+        self.most_rows = 2 * min(self.cost, 2 * MAX_POSITIONS)
+
+    def _parts(self) -> Iterator[Part]:
+        request = self.request
+        found = [find_strategy(self._table, side, request.progress) for side in request.sides]
+        self.most_rows = sum(len(strategy.actions) for strategy in found)
+        return ((strategy.actions, strategy_rows(self.game, strategy)) for strategy in found)

@@ -1,0 +1,132 @@
+"""The rows of the positions, moves and uci datasets."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from catalog.export.rows.columns import Batch, Digits, NumberLists, Numbers, Texts, WordLists, Words
+from catalog.export.rows.tensors import tensor_columns
+from catalog.notation.printing import board_bytes, longest_text, move_names
+from catalog.query.evaluate import OUTCOMES, outcomes
+from catalog.query.reading import position_texts
+from catalog.rules.game import Game
+from catalog.rules.positions import TOKENS, WINNERS, Array, Keys, Positions, planes_of
+from catalog.solve.evaluation import Evaluation
+from catalog.solve.values import NO_PLIES, Values
+
+
+def position_rows(evaluation: Evaluation, tensors: bool = False) -> Batch:
+    """With `tensors`, masks and planes take the place of the lists of moves."""
+    game, positions = evaluation.game, evaluation.positions
+    canonical = game.symmetry.canonical(positions)
+    swap_canonical = np.minimum(canonical, game.symmetry.canonical(positions.swapped()))
+    batch: Batch = {
+        **_board_columns(game, positions),
+        "canonical": _boards_of_keys(game, canonical),
+        "swap_canonical": _boards_of_keys(game, swap_canonical),
+        "turn": Words(positions.turn, WINNERS[:2]),
+        "ply": Numbers(positions.ply.astype(np.int8)),
+        "terminal": Numbers(evaluation.values.terminal),
+        **_value_columns(game, evaluation.values, positions.turn),
+        "orbit_size": Numbers(game.symmetry.orbit_sizes(positions).astype(np.int32)),
+    }
+    if tensors:
+        return batch | tensor_columns(evaluation)
+    for name, which in (("safe_moves", evaluation.safe), ("best_moves", evaluation.best)):
+        moves = evaluation.moves[which]
+        words = Words(moves.action, move_names(game, "one"))
+        batch[name] = WordLists(len(positions), moves.parent, words, len(game.cell))
+    return batch
+
+
+def move_rows(evaluation: Evaluation) -> Batch:
+    """A row for each move."""
+    game, positions = evaluation.game, evaluation.positions
+    parent, action = evaluation.moves.parent, evaluation.moves.action
+    after = _board_columns(game, evaluation.children)
+    return {
+        **{name: column.take(parent) for name, column in _board_columns(game, positions).items()},
+        "turn": Words(evaluation.mover, WINNERS[:2]),
+        "ply": Numbers(positions.ply.astype(np.int8)[parent]),
+        "move": Words(action, move_names(game, "one")),
+        "cell": Numbers(game.cell[action].astype(np.int8) + 1),
+        "token": Words(game.token[action], TOKENS),
+        "probability": Numbers(_chances_of_tokens(evaluation)),
+        "child_board": after["board"],
+        "child": after["position"],
+        **_value_columns(game, evaluation.after.one_ply_earlier(), evaluation.mover),
+        "safe": Numbers(evaluation.safe),
+        "best": Numbers(evaluation.best),
+    }
+
+
+def uci_rows(game: Game, positions: Positions) -> Batch:
+    marks = planes_of(positions.x, game.cells) + 2 * planes_of(positions.o, game.cells)
+    batch: Batch = {
+        f"cell_{cell + 1}": Words(marks[:, cell].astype(np.int8), "bxo")
+        for cell in range(game.cells)
+    }
+    batch["class"] = Words(game.has_line(positions.x).astype(np.int8), ("negative", "positive"))
+    return batch
+
+
+def position_column(game: Game, positions: Positions) -> Texts:
+    """Each position as `lookup` writes it and reads it."""
+    if game.traits.marks_stay:
+        return Texts(board_bytes(game.rules, positions))
+    return Texts.of(position_texts(game, positions), longest_text(game.rules) + len(":xo"))
+
+
+def _board_columns(game: Game, positions: Positions) -> Batch:
+    boards = Texts(board_bytes(game.rules, positions))
+    texts = boards if game.traits.marks_stay else position_column(game, positions)
+    batch: Batch = {"board": boards, "position": texts}
+    ages = game.ages(positions)
+    if ages is not None:
+        batch["ages"] = NumberLists(ages)
+    return batch
+
+
+def _boards_of_keys(game: Game, keys: Keys) -> Texts:
+    return Texts(board_bytes(game.rules, game.from_keys(keys)))
+
+
+def _chances_of_tokens(evaluation: Evaluation) -> Array:
+    """For each move, the chance that its token is the one drawn."""
+    game, moves = evaluation.game, evaluation.moves
+    if not game.traits.has_chance:
+        return np.ones(len(moves))
+    weights = game.token_weights(evaluation.positions)
+    drawn = weights[moves.parent, game.token[moves.action]]
+    chances: Array = drawn / weights.sum(axis=1, dtype=float)[moves.parent]
+    return chances
+
+
+def _value_columns(game: Game, values: Values, mover: Array) -> Batch:
+    batch: Batch = {
+        "winner": Words(values.winner, WINNERS),
+        "mover_outcome": Words(outcomes(values.winner, mover), OUTCOMES),
+        "plies": Numbers(values.plies, values.plies == NO_PLIES),
+        "score": Numbers((values.score / game.denominator).astype(np.float64)),
+        **_exact_score_columns(game, values.score),
+    }
+    for name, odds in zip(WINNERS, values.odds.T, strict=True):
+        batch[f"odds_{name}"] = Numbers(odds, np.isnan(odds) if game.traits.has_chance else None)
+    return batch
+
+
+def _exact_score_columns(game: Game, scores: Array) -> Batch:
+    """The scores in lowest terms."""
+    if game.score_type is not object:
+        common = np.gcd(scores, game.denominator)
+        return {
+            "score_numerator": Numbers(scores // common),
+            "score_denominator": Numbers(game.denominator // common),
+        }
+    distinct, which = np.unique(scores, return_inverse=True)
+    exact = [Fraction(score, game.denominator) for score in distinct]
+    longest = len(str(-game.denominator))
+    return {
+        "score_numerator": Digits.of([str(f.numerator) for f in exact], longest).take(which),
+        "score_denominator": Digits.of([str(f.denominator) for f in exact], longest).take(which),
+    }

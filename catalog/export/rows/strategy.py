@@ -1,0 +1,132 @@
+"""A strategy: one best move for each position that a side can meet, whatever the other does.
+
+Best moves hurry a win, so it never goes round in circles. Among equally good moves it takes those
+that leave the fewest new positions to cover. A *choice* is a position, or with random tokens a
+position and the token drawn; the positions that a move leaves to cover are its *sequels*.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.export.rows.columns import Batch, Words
+from catalog.export.rows.positions import position_column
+from catalog.notation.printing import move_names
+from catalog.query.evaluate import evaluate
+from catalog.rules.game import Game, Moves
+from catalog.rules.positions import (
+    FIRST,
+    TOKENS,
+    UNDECIDED,
+    WINNERS,
+    Array,
+    Indexes,
+    Keys,
+    Positions,
+    spans,
+)
+from catalog.solve.oracle import Table
+from catalog.solve.values import NO_PLIES, choices_of
+from catalog.support.errors import LimitError
+from catalog.support.progress import Progress, silent
+
+MAX_POSITIONS = 250_000
+
+_MAX_SEQUELS = 30_000_000
+_POSITIONS_AT_ONCE = 20_000
+
+
+class Strategy(NamedTuple):
+    """A position and the action to take there, for each choice, earliest first."""
+
+    positions: Positions
+    actions: Indexes
+
+
+def find_strategy(table: Table, side: int, progress: Progress = silent) -> Strategy:
+    game = table.game
+    ring = game.symmetry.keys(game.start) if side == FIRST else _sequels(game, game.start)[1]
+    covered, found = ring, [Strategy(game.start[:0], np.zeros(0, np.int64))]
+    while len(ring):
+        if len(covered) > MAX_POSITIONS:
+            raise _too_large(game)
+        positions = game.from_keys(ring)
+        progress("Choosing moves", int(positions.ply[0]) / (game.last_ply + 1))
+        moves, ring = _thriftiest(table, positions, covered)
+        found.append(Strategy(positions[moves.parent], moves.action))
+        covered = np.concatenate((covered, ring))
+    positions_by_ring, actions_by_ring = zip(*found, strict=True)
+    return Strategy(Positions.join(positions_by_ring), np.concatenate(actions_by_ring))
+
+
+def strategy_rows(game: Game, strategy: Strategy) -> Batch:
+    batch: Batch = {
+        "position": position_column(game, strategy.positions),
+        "turn": Words(strategy.positions.turn, WINNERS[:2]),
+    }
+    if game.traits.has_chance:
+        batch["token"] = Words(game.token[strategy.actions], TOKENS)
+    return batch | {"move": Words(strategy.actions, move_names(game, "one"))}
+
+
+def _thriftiest(table: Table, positions: Positions, covered: Keys) -> tuple[Moves, Keys]:
+    """A best move for each choice, and the new positions that they lead to.
+
+    The moves that lead to a sequel share its cost. Each round drops the dearest move of every
+    choice, so that those which are left gather on the same sequels.
+    """
+    game = table.game
+    evaluation = evaluate(table, positions)
+    moves = evaluation.moves[evaluation.best]
+    owner, keys = _sequels(game, evaluation.children[evaluation.best])
+    is_new = ~np.isin(keys, covered)
+    sequels, sequel = np.unique(keys[is_new], return_inverse=True)
+    owner, work = owner[is_new], _work_left(table, game.from_keys(sequels))
+
+    choices, in_running = choices_of(game, moves), np.arange(len(moves))
+    while True:
+        sharers = np.bincount(sequel, minlength=len(sequels))
+        costs = np.bincount(owner, work[sequel] / sharers[sequel], minlength=len(moves))
+        dearest = _dearest_with_a_rival(choices[in_running], costs[in_running])
+        if not len(dearest):
+            return moves[in_running], sequels[sharers > 0]
+        in_running = np.delete(in_running, dearest)
+        still = np.isin(owner, in_running)
+        owner, sequel = owner[still], sequel[still]
+
+
+def _dearest_with_a_rival(choices: Indexes, costs: Array) -> Indexes:
+    """The dearest move of each choice that has several; the last of them, if they tie."""
+    order = np.lexsort((costs.round(9), choices))
+    same_as_next = choices[order][:-1] == choices[order][1:]
+    has_rival, is_last = np.append(False, same_as_next), np.append(~same_as_next, True)
+    return order[has_rival & is_last]
+
+
+def _sequels(game: Game, positions: Positions) -> tuple[Indexes, Keys]:
+    """The open positions one move after these, and which of these each comes from."""
+    owners, keys = [], []
+    for span in spans(len(positions), _POSITIONS_AT_ONCE):
+        moves = game.moves(positions[span])
+        children = game.play(positions[span], moves)
+        is_open = game.results(children) == UNDECIDED
+        owners.append(moves.parent[is_open] + span.start)
+        keys.append(game.symmetry.keys(children[is_open]))
+        if sum(map(len, keys)) > _MAX_SEQUELS:
+            raise _too_large(game)
+    return np.concatenate(owners), np.concatenate(keys)
+
+
+def _work_left(table: Table, positions: Positions) -> Array:
+    """A rough measure of the rows that each position will need: more, the longer play goes on."""
+    plies = table.values(positions).plies
+    plies = np.where(plies == NO_PLIES, table.game.open_cells - positions.ply, plies)
+    work: Array = 2.0 ** np.minimum((plies - 1) // 2, 20)
+    return work
+
+
+def _too_large(game: Game) -> LimitError:
+    return LimitError(
+        f"A strategy for {game.rules.name} needs more than {MAX_POSITIONS:,} positions.\n"
+        "Use the player named perfect, or export positions with --sample N."
+    )
