@@ -1,89 +1,110 @@
-"""Building and dropping variants: size them, take the writer's turn, write, publish, sweep."""
+"""Building variants: size them, take the writer's turn, write, publish, and sweep up."""
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from catalog.rules.game import game_of
 from catalog.rules.variant import Rules
-from catalog.store import lifecycle
-from catalog.store.database import Database
+from catalog.store.database import LONG_PATIENCE, Database
+from catalog.store.packed.schemes import open_packed
+from catalog.store.planning.options import BuildOptions
+from catalog.store.planning.room import check_room
+from catalog.store.registry import lifecycle
+from catalog.store.registry.records import read_builds, usable_build
 from catalog.store.rows.writer import build_rows
-from catalog.store.schema import BUILT
-from catalog.store.sizing import STORAGES, Plan, check_room, plan_build
-from catalog.store.tablebases import Tablebases, is_resumable
-from catalog.support.errors import InputError, LimitError, StorageError, one_of, require_extra
+from catalog.store.sizing import Plan, plan_build
+from catalog.support.errors import LimitError, StorageError, require_extra
 from catalog.support.progress import Progress, silent
-
-# Seconds to wait for another writer.
-LONG_PATIENCE, SHORT_PATIENCE = 120, 20
 
 
 def build(
-    tablebases: Tablebases,
+    database: Database,
     variants: list[Rules],
-    storage: str | None = None,
+    options: BuildOptions | None = None,
     force: bool = False,
     progress: Progress = silent,
     patience: float = LONG_PATIENCE,
 ) -> None:
     """Build those that are missing. All are sized before the first is started."""
-    storage, database = storage and one_of("storage", storage, STORAGES), tablebases.database
+    options = options or BuildOptions()
 
-    def wanted(rules: Rules) -> bool:
-        solved = None if force else tablebases.find(rules)
-        return not solved or storage not in (None, solved.storage)
+    def is_wanted(rules: Rules) -> bool:
+        return force or not _is_built_as_asked(database, rules, options)
 
-    plans = {rules: plan_build(game_of(rules), storage) for rules in variants if wanted(rules)}
+    plans = {rules: plan_build(game_of(rules), options) for rules in variants if is_wanted(rules)}
     if not plans:
-        _tidy(tablebases)
+        lifecycle.tidy(database)
         return
-    # What an unfinished build takes up will be swept or resumed, and is at most the whole file.
-    unfinished = any(state != BUILT for _, state, _ in tablebases.states())
-    for rules, plan in plans.items():
-        check_room(rules, plan, database.path, database.path.stat().st_size if unfinished else 0)
-        if plan.storage == "packed":
-            require_extra("big", f"Building {rules.name}", "numba")
+    if options.cluster:
+        require_extra("cluster", "--cluster", "distributed")
+    for plan in plans.values():
+        _check_room(database, plan, options)
     total, done = sum(plan.seconds for plan in plans.values()), 0.0
 
-    def report(rules: Rules, stage: str, part: float) -> None:
-        progress(f"{rules.name}: {stage}", (done + part * plans[rules].seconds) / total)
+    def report(plan: Plan, stage: str, part: float) -> None:
+        progress(f"{plan.variant}: {stage}", (done + part * plan.seconds) / total)
 
     with database.writing(patience, progress) as connection:
         lifecycle.sweep(connection)
         for rules, plan in plans.items():
             # Another writer may have built it while this one waited.
-            if wanted(rules):
-                _build_one(connection, database, rules, plan, partial(report, rules))
+            if is_wanted(rules):
+                _build_one(connection, database, rules, plan, partial(report, plan))
             done += plan.seconds
         lifecycle.shrink(connection)
 
 
-def drop(tablebases: Tablebases, variants: list[Rules]) -> list[str]:
-    """Remove variants, or what stopped builds of them left, and give the space back."""
-    if not variants:
-        raise InputError("Name the variant to drop, as in: ttt drop 4x4")
-    stored = {name for name, _, _ in tablebases.states()}
-    for rules in variants:
-        if rules.name not in stored:
-            raise tablebases.not_built(rules, "Nothing was dropped.")
-    names = list(dict.fromkeys(rules.name for rules in variants))
-    with tablebases.database.writing(SHORT_PATIENCE) as connection:
-        lifecycle.retire(connection, names)
-        _clear_out(connection)
-    return names
+def dry_run(database: Database, rules: Rules, options: BuildOptions) -> dict[str, Any]:
+    """The fields of a BuildPlan: what building the variant would take, built or not."""
+    plan, obstacle = plan_build(game_of(rules), options), None
+    try:
+        _check_room(database, plan, options)
+    except (LimitError, StorageError) as refusal:
+        obstacle = " ".join(str(refusal).splitlines())
+    sweep = plan.sweep
+    return {
+        "variant": plan.variant,
+        "storage": plan.storage,
+        "shards": sweep.shards if sweep else 0,
+        "core_seconds": round(plan.core_seconds, 1),
+        "memory_bytes": round(plan.memory),
+        "work_bytes": round(plan.work),
+        "disk_bytes": round(plan.disk),
+        "traffic_bytes": round(sweep.traffic_bytes) if sweep else 0,
+        "keep_plies": sweep.keep_plies if sweep and not sweep.is_whole else None,
+        "obstacle": obstacle,
+    }
+
+
+def _is_built_as_asked(database: Database, rules: Rules, options: BuildOptions) -> bool:
+    built = usable_build(database, rules)
+    if built is None or options.storage not in (None, built.storage):
+        return False
+    if options.keep_plies is None:
+        return True
+    asked = options.keep_plies if options.keep_plies < game_of(rules).last_ply else None
+    return built.storage == "packed" and open_packed(database, built).keep_plies == asked
+
+
+def _check_room(database: Database, plan: Plan, options: BuildOptions) -> None:
+    # What unfinished builds take up is at most the whole file.
+    is_any_unfinished = any(not build.is_published for build in read_builds(database))
+    reusable = database.path.stat().st_size if is_any_unfinished else 0
+    check_room(plan, options, database.path, reusable)
 
 
 def _build_one(
     connection: Connection, database: Database, rules: Rules, plan: Plan, progress: Progress
 ) -> None:
     try:
-        if plan.storage == "packed":
-            from catalog.store.packed.writer import build_packed
+        if plan.sweep:
+            from catalog.store.packed.sweep.writer import build_packed
 
-            build_id = build_packed(connection, database, game_of(rules), progress)
+            build_id = build_packed(connection, database, plan.sweep, progress)
         else:
             build_id = build_rows(connection, game_of(rules), plan.positions, progress)
         lifecycle.publish(connection, build_id, rules.name)
@@ -93,21 +114,6 @@ def _build_one(
         # Most likely the disk is full, so do not leave the dead rows to the next build.
         with suppress(Exception):
             connection.rollback()
-            _clear_out(connection)
+            lifecycle.clear_out(connection)
         raise
     lifecycle.sweep(connection)
-
-
-def _tidy(tablebases: Tablebases) -> None:
-    """Sweep up after a dead build, if there was one and nobody is writing."""
-    dead = (
-        state != BUILT and not is_resumable(state, store) for _, state, store in tablebases.states()
-    )
-    if any(dead) or tablebases.database.has_leftovers():
-        with suppress(StorageError), tablebases.database.writing(patience=0) as connection:
-            _clear_out(connection)
-
-
-def _clear_out(connection: Connection) -> None:
-    lifecycle.sweep(connection)
-    lifecycle.shrink(connection)

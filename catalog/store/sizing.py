@@ -1,162 +1,123 @@
 """Which store a build will use, what it will cost, and whether this machine can afford it."""
 
-import os
-import shutil
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
-from math import comb
-from pathlib import Path
-
-import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.reach import Fault, faults
-from catalog.rules.variant import Rules
-from catalog.solve.estimate import Estimate, estimate_size, random_layouts
-from catalog.solve.packed.index import KEPT, plain_values
-from catalog.support.errors import InputError, LimitError, StorageError
+from catalog.rules.traits import Trait
+from catalog.solve.estimate import Estimate, estimate_size
+from catalog.store.packed.schemes import scheme_for
+from catalog.store.planning.options import BuildOptions
+from catalog.store.planning.sweep_plan import SweepPlan, memory_allowed, plan_sweep
+from catalog.support.errors import InputError, LimitError
 from catalog.support.progress import say_bytes, say_seconds
 
-STORAGES = ("rows", "packed")
 MAX_ROW_POSITIONS = 6_500_000
 MAX_ROW_EDGES = 150_000_000
-MAX_PACKED_CELLS = 27
+MAX_PACKED_CELLS = 30
 
-_SAMPLE = 1000
-_CLASSIFY_SECONDS, _KEEP_SECONDS, _MOVE_SECONDS = 1e-9, 1e-8, 1.5e-9
+_PACKED_NEEDS = (
+    Trait.MARKS_STAY,
+    Trait.ANY_EMPTY_CELL,
+    Trait.LINES_DECIDE,
+    Trait.BOARD_FIXES_POSITION,
+)
 
 
 @dataclass(frozen=True)
 class Plan:
     """The expected cost of a build, in seconds and bytes. The factors come from the benchmarks."""
 
-    storage: str
+    variant: str
     positions: float
     seconds: float
+    core_seconds: float
     memory: float
     disk: float
+    sweep: SweepPlan | None = None
+    """How a packed build will run; None for rows."""
+
+    @property
+    def storage(self) -> str:
+        return "packed" if self.sweep else "rows"
+
+    @property
+    def work(self) -> float:
+        return self.sweep.work_bytes if self.sweep else 0
 
     @property
     def cost(self) -> str:
-        return (
+        words = (
             f"about {say_seconds(self.seconds)}, {say_bytes(self.memory)} of memory "
             f"and {say_bytes(self.disk)} of disk"
         )
+        return f"{words}, with {say_bytes(self.work)} more while it runs" if self.work else words
 
 
-def plan_build(game: Game, storage: str | None = None) -> Plan:
-    """Choose the store unless one is given. Raises if the variant does not fit it."""
-    rules, size = game.rules, estimate_size(game)
-    rows, obstacle = _plan_rows(game, size), _why_not_packed(rules)
+def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
+    """Choose the store unless the options do. Raises if no store can hold the variant."""
+    options = options or BuildOptions()
+    name, size = game.rules.name, estimate_size(game)
+    rows, obstacle = _plan_rows(game, size), _why_not_packed(game)
+    if options.storage == "packed" or options.packed_only:
+        if obstacle:
+            cure = (
+                f"Leave out {options.packed_only}" if options.packed_only else "Use --storage rows"
+            )
+            raise InputError(f"The packed store cannot hold {name}: it {obstacle}.\n{cure}.")
+        return _plan_packed(game, size, options)
+
     fits_rows = size.positions <= MAX_ROW_POSITIONS and size.edges <= MAX_ROW_EDGES
-    if storage != "packed" and fits_rows:
+    may_pack = options.storage != "rows" and not obstacle
+    if fits_rows and (not may_pack or rows.memory <= memory_allowed(options)):
         return rows
-    if storage != "rows" and not obstacle:
-        return _plan_packed(game, size.positions)
-    if storage == "packed":
-        raise InputError(
-            f"The packed store cannot hold {rules.name}: it {obstacle}.\nUse --storage rows."
-        )
+    if may_pack:
+        packed = _plan_packed(game, size, options)
+        return rows if fits_rows and rows.memory <= packed.memory else packed
     remedy = f"The packed store {obstacle}. Try a smaller board, or ttt train."
     raise LimitError(
-        f"{rules.name} has about {size.positions:.2g} classes, and the row store holds "
+        f"{name} has about {size.positions:.2g} classes, and the row store holds "
         f"{MAX_ROW_POSITIONS:,}: it would need {rows.cost}.\n"
         + (remedy if obstacle else "Use --storage packed.")
     )
 
 
-def check_room(rules: Rules, plan: Plan, catalogue: Path, reusable_disk: int = 0) -> None:
-    """Refuse a build that this machine's memory or the catalogue's disk cannot hold."""
-    folder = next(folder for folder in catalogue.parents if folder.exists())
-    if not os.access(folder, os.W_OK) or not shutil.disk_usage(folder).total:
-        raise StorageError(f"Cannot write to {folder}.\nChoose another place with --db.")
-    disk = shutil.disk_usage(folder).free + reusable_disk
-    for what, needed, room in (("memory", plan.memory, _memory()), ("free disk", plan.disk, disk)):
-        if needed > room:
-            raise LimitError(
-                f"{rules.name} would need {plan.cost}.\nThere is {say_bytes(room)} of {what} here. "
-                "Make room, or try a smaller board."
-            )
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def _memory() -> float:
-    """The machine's memory, or the container's if that is less."""
-    limits = [float("inf")]
-    with suppress(AttributeError, ValueError, OSError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for control in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(ValueError, OSError):
-            limits.append(int(Path("/sys/fs/cgroup", control).read_text()))
-    return min(limits)
-
-
-def _why_not_packed(rules: Rules) -> str | None:
-    if not rules.owned:
-        return "needs own tokens"
-    if rules.gravity or rules.pieces:
-        return "takes no gravity or moving pieces"
-    if rules.goal not in ("line", "misere"):
-        return "needs goal=line or goal=misere"
-    if rules.cells > MAX_PACKED_CELLS:
+def _why_not_packed(game: Game) -> str | None:
+    """Words to follow "The packed store"."""
+    if lack := game.traits.obstacle(*_PACKED_NEEDS):
+        return f"takes no game of which it is true that {lack}"
+    if game.cells > MAX_PACKED_CELLS:
         return f"takes at most {MAX_PACKED_CELLS} cells"
-    return None
+    return scheme_for(game).obstacle()
 
 
 def _plan_rows(game: Game, size: Estimate) -> Plan:
-    long_scores = game.score_type is object
-    per_edge = 1.3e-6 + 1e-8 * game.symmetry.order + 4e-9 * len(game.lines) + 1e-6 * long_scores
-    per_position = 40 + 2.3 * game.cells + 35 * game.rules.chance
-    if long_scores:
-        per_position += 0.3 * game.denominator.bit_length()
+    seconds_per_edge = 1.3e-6 + 1e-8 * game.symmetry.order + 4e-9 * len(game.lines)
+    memory_per_edge, disk_per_position = 100, 40 + 2.3 * game.cells
+    if game.traits.has_chance:
+        disk_per_position += 35
+    if game.score_type is object:
+        seconds_per_edge += 1e-6
+        memory_per_edge += 100
+        disk_per_position += 0.3 * game.denominator.bit_length()
+    seconds = 0.1 + 3e-6 * size.positions + seconds_per_edge * size.edges
     return Plan(
-        "rows",
+        game.rules.name,
         size.positions,
-        seconds=0.1 + 3e-6 * size.positions + per_edge * size.edges,
-        memory=1e8
-        + min(70 * size.edges, 4e8)
-        + (100 + 100 * long_scores) * size.widest_layer_edges,
-        disk=2e5 + per_position * size.positions + 30 * size.edges,
+        seconds,
+        core_seconds=seconds,
+        memory=1e8 + min(70 * size.edges, 4e8) + memory_per_edge * size.widest_layer_edges,
+        disk=2e5 + disk_per_position * size.positions + 30 * size.edges,
     )
 
 
-def packed_efforts(game: Game) -> list[float]:
-    """The seconds of one core that each ply of a packed build takes."""
-    return [
-        1e-3
-        + boards * _CLASSIFY_SECONDS
-        + kept * _KEEP_SECONDS
-        + kept * (game.cells - ply) * _MOVE_SECONDS
-        for ply, (boards, kept) in enumerate(_packed_sizes(game))
-    ]
-
-
-@cache
-def _packed_sizes(game: Game) -> list[tuple[float, float]]:
-    """For each ply, the boards in the index and, from a sample, how many of them are kept."""
-    random, sizes = np.random.default_rng(0), []
-    for ply in range(game.cells + 1):
-        sample = random_layouts(game, ply, _SAMPLE, random)
-        kept = (faults(game, sample) == Fault.NONE) & (plain_values(game, sample) == KEPT)
-        boards = comb(game.cells, ply) * comb(ply, ply // 2) / game.symmetry.order
-        sizes.append((boards, boards * float(kept.mean())))
-    return sizes
-
-
-def _plan_packed(game: Game, positions: float) -> Plan:
-    sizes = _packed_sizes(game)
-    in_memory = [boards / 4 + kept for boards, kept in sizes]
+def _plan_packed(game: Game, size: Estimate, options: BuildOptions) -> Plan:
+    sweep = plan_sweep(scheme_for(game), options)
     return Plan(
-        "packed",
-        positions,
-        seconds=3 + sum(packed_efforts(game)) / cores(),
-        memory=5e8 + max(map(sum, pairwise(in_memory))),
-        disk=1e6 + 0.25 * sum(kept for _, kept in sizes),
+        game.rules.name,
+        size.positions,
+        sweep.seconds,
+        sweep.core_seconds,
+        sweep.memory_bytes,
+        sweep.disk_bytes,
+        sweep,
     )

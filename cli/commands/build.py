@@ -1,6 +1,6 @@
 """The build command."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,23 +8,62 @@ from catalog import Catalog
 
 from .. import options
 from ..options import Format, text
-from ..views.variants import show_variants
+
+Storage = Annotated[
+    str | None, text("--storage", metavar="rows|packed", help="Default: chosen by size.")
+]
+KeepPlies = Annotated[
+    int | None,
+    Option(
+        "--keep-plies",
+        metavar="N",
+        show_default=False,
+        help="Store plies 0 to N, and work later ones out on demand. Default: all, if small.",
+    ),
+]
+Memory = Annotated[
+    str | None,
+    text("--memory", metavar="SIZE", help="Stay under this, as 4GB. Default: what there is."),
+]
+Work = Annotated[
+    str | None,
+    text("--work", metavar="PATH|URL", help="Where shards wait. Default: beside the catalogue."),
+]
+Cluster = Annotated[
+    str | None,
+    text("--cluster", metavar="ADDRESS", help="A Dask scheduler, or local to start one here."),
+]
 
 
 def build(
     specs: options.Specs = None,
     variant: Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")] = None,
-    storage: Annotated[
-        str | None, text("--storage", metavar="rows|packed", help="Default: chosen by size.")
-    ] = None,
+    storage: Storage = None,
     force: Annotated[bool, Option("--force", help="Build it again if it is built.")] = False,
+    keep_plies: KeepPlies = None,
+    memory: Memory = None,
+    work: Work = None,
+    cluster: Cluster = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Enumerate, solve and store variants; with no SPEC, every preset."""
+    """Enumerate, solve and store variants; with no SPEC, every small preset."""
     from ..progress import shown_progress
+    from ..views.build import show_built, show_plans
 
     wanted = [*(specs or ()), *([] if variant is None else [variant])]
-    with Catalog(db) as catalog, shown_progress() as progress:
-        built = catalog.build(*wanted, storage=storage, force=force, progress=progress)
-    show_variants(built, output)
+    how: dict[str, Any] = {
+        "storage": storage,
+        "keep_plies": keep_plies,
+        "memory": memory,
+        "work": work,
+        "cluster": cluster,
+    }
+    with Catalog(db) as catalog:
+        if dry_run:
+            show_plans(catalog.build(*wanted, dry_run=True, **how), output)
+            return
+        with shown_progress() as progress:
+            built = catalog.build(*wanted, force=force, progress=progress, **how)
+    show_built(built, output)

@@ -1,72 +1,52 @@
-"""The perfect index of the packed store. It is free of numba, so lookups can use it.
+"""The perfect index of games with own tokens. It needs no numba, so a single lookup can use it.
 
 A ply is cut into *blocks*, one for each set of occupied cells up to symmetry, named by the set's
-smallest bitboard. Within a block, a *pattern* says which occupied cells are the last mover's:
+smallest bitboard. Within a block, a *pattern* says which marks are those of the *opponent*, the
+player who has just moved:
 
-    X O .      occupied cells  0 1 4 8
-    . X .      O moved last    . O . O      pattern 0b1010
+    X O .      marks on cells   0 1 4 8
+    . X .      O has moved      . O . O      pattern 0b1010, as the first mark is the lowest bit
     . . O
 
-Patterns are ranked in numeric order. Most boards have a value that the rules give at once, and
-only the others are *kept*. Their values lie end to end, so a board's place is the number of kept
-boards before it in its *segment*, a run of SEGMENT ranks. That number is worked out, 64 boards to
-a word, from *planes*: bit r of plane i says whether the pattern of rank r has bit i.
-
-A value is one byte, for the player to move: p for a loss in p plies, DRAWN for a draw, and
-WON - p for a win in p plies. The best move leads to the smallest byte.
+A board's *rank* is that of its pattern in numeric order, and a *segment* is a run of SEGMENT ranks.
+Only kept boards (see `codes`) have a stored value. Those lie end to end, so a board's *place* is
+the number of kept boards before it in its segment. That number is worked out, 64 boards to a word,
+from *planes*: bit r of plane i says whether the pattern of rank r has bit i.
 """
 
 from functools import cached_property
-from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import (
-    DRAW,
-    FIRST,
-    Array,
-    Positions,
-    bitboards_of,
-    marks_in,
-    planes_of,
-    spans,
-)
-from catalog.solve.values import NO_PLIES, Values
+from catalog.rules.positions import Array, Positions, bitboards_of, marks_in, planes_of, spans
+from catalog.solve.packed.codes import endings_of
+from catalog.solve.packed.layouts import Ranking, blocks_of
 
-DRAWN, WON = 64, 128
-KEPT = 255
 SEGMENT = 1024
-SEGMENT_BITS = 15
+WORDS_PER_SEGMENT = SEGMENT // 64
 
-_WORDS = SEGMENT // 64
 _ALL = np.uint64(2**64 - 1)
+_SEGMENTS_AT_ONCE = 64
+_WORDS_AT_ONCE = 1_000_000
 
 
-class Ranking:
-    """The numbers of `width` bits with `ones` of them set, in order."""
+class Located(NamedTuple):
+    """Where the values of some boards lie."""
 
-    def __init__(self, width: int, ones: int) -> None:
-        self.width, self.size, self.half = width, comb(width, ones), (width + 1) // 2
-        low_ones = marks_in(np.arange(1 << self.half))
-        self._lows = np.argsort(low_ones, kind="stable")
-        sizes = np.bincount(low_ones, minlength=width + 2)
-        starts = np.cumsum(sizes) - sizes
-        # A rank is the rank at which its high half starts, plus that of its low half.
-        self.low_rank = np.argsort(self._lows) - starts[low_ones]
-        wanted = (ones - marks_in(np.arange(1 << width - self.half))).clip(-1)
-        self.high_rank = np.cumsum(sizes[wanted]) - sizes[wanted]
-        self._first_low = starts[wanted] - self.high_rank
+    blocks: Array
+    segments: Array
+    places: Array
 
-    def rank(self, patterns: Array) -> Array:
-        low = patterns & (1 << self.half) - 1
-        ranks: Array = self.high_rank[patterns >> self.half] + self.low_rank[low]
-        return ranks
 
-    def unrank(self, ranks: Array) -> Array:
-        high = np.searchsorted(self.high_rank, ranks, side="right") - 1
-        patterns: Array = high << self.half | self._lows[self._first_low[high] + ranks]
-        return patterns
+def patterns_of(ply: int) -> Ranking:
+    """Whoever moved last has half of the marks, rounded up."""
+    return Ranking(ply, (ply + 1) // 2)
+
+
+def opponent_marks(positions: Positions, ply: int) -> Array:
+    return positions.x if ply % 2 else positions.o
 
 
 class PlyIndex:
@@ -74,51 +54,36 @@ class PlyIndex:
 
     def __init__(self, game: Game, ply: int) -> None:
         self.game, self.ply = game, ply
-        self.patterns = Ranking(ply, (ply + 1) // 2)
-        self.segments = -(-self.patterns.size // SEGMENT)
-        # Filled as needed. An empty cell reads the two last planes: all set, and all clear.
-        self._planes = np.zeros((self.segments, ply + 2, _WORDS), np.uint64)
-        self._filled = np.zeros(self.segments, bool)
+        self.endings = endings_of(game, ply % 2)
+        self.patterns = patterns_of(ply)
+        segments = -(-self.patterns.size // SEGMENT)
+        # After the marks' planes come two for an empty cell to read: all set, and all clear.
+        self._planes = np.zeros((segments, ply + 2, WORDS_PER_SEGMENT), np.uint64)
+        self._filled = np.zeros(segments, bool)
 
     def planes(self, segments: Array) -> Array:
-        """All planes by segment, with at least these segments filled in."""
+        """The planes by segment, mark and word, with at least these segments filled in."""
         missing = np.flatnonzero(np.bincount(segments[~self._filled[segments]]))
-        for span in spans(len(missing), 64) if len(missing) else ():
-            ranks = missing[span, None] * SEGMENT + np.arange(SEGMENT)
-            patterns = self.patterns.unrank(ranks.clip(max=self.patterns.size - 1)).astype(
-                np.uint32
-            )
-            bits = (1 << np.arange(self.ply, dtype=np.uint32))[:, None]
-            packed = np.packbits(patterns[:, None, :] & bits != 0, axis=2, bitorder="little")
-            self._planes[missing[span], : self.ply] = packed.view("<u8")
-            self._planes[missing[span], self.ply] = _ALL
-            self._filled[missing[span]] = True
+        for start in range(0, len(missing), _SEGMENTS_AT_ONCE):
+            some = missing[start : start + _SEGMENTS_AT_ONCE]
+            ranks = (some[:, None] * SEGMENT + np.arange(SEGMENT)).clip(max=self.patterns.size - 1)
+            patterns = self.patterns.unrank(ranks).astype(np.uint32)
+            bits = 1 << np.arange(self.ply, dtype=np.uint32)
+            has_bit = (patterns[:, None, :] & bits[:, None]) != 0
+            self._planes[some, : self.ply] = np.packbits(has_bit, 2, bitorder="little").view("<u8")
+            self._planes[some, self.ply] = _ALL
+            self._filled[some] = True
         return self._planes
 
-    def locate(self, positions: Positions) -> tuple[Array, Array]:
-        """For kept boards of this ply: the key of each one's segment, and its place there."""
-        size = 1_000_000 // (self._line_cells.size * _WORDS + self.game.symmetry.order)
-        parts = [self._locate(positions[span]) for span in spans(len(positions), size)]
-        keys, places = zip(*parts, strict=True)
-        return np.concatenate(keys), np.concatenate(places)
-
-    def boards(self, blocks: Array, ranks: Array) -> Positions:
-        """The board of each rank within its set of occupied cells."""
-        occupied = planes_of(blocks, self.game.cells).astype(bool)
-        marks = np.zeros_like(occupied)
-        marks[occupied] = planes_of(self.patterns.unrank(ranks), self.ply).ravel()
-        last = bitboards_of(marks)
-        turn = np.full(len(blocks), self.ply % 2)
-        return Positions(last, blocks ^ last, turn).swapped(self.ply % 2 == FIRST)
-
-    def blocks_of(self, occupied: Array) -> tuple[Array, Array]:
-        """The block of each set of occupied cells, and a symmetry that takes the set there."""
-        images = planes_of(occupied, self.game.cells) @ self._cell_images
-        return images.min(axis=1).astype(np.int64), images.argmin(axis=1)
-
-    @cached_property
-    def _cell_images(self) -> Array:
-        return np.exp2(self.game.symmetry.permutations.T)
+    def locate(self, kept: Positions) -> Located:
+        """Find kept boards of this ply, in any orientation."""
+        words_each = self._line_cells.size * WORDS_PER_SEGMENT + self.game.symmetry.order
+        parts = [
+            self._locate(kept[span]) for span in spans(len(kept), _WORDS_AT_ONCE // words_each)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        return Located(*map(np.concatenate, zip(*parts, strict=True)))
 
     @cached_property
     def _inverses(self) -> Array:
@@ -126,93 +91,80 @@ class PlyIndex:
 
     @cached_property
     def _line_cells(self) -> Array:
-        """Each line's cells, short lines padded by repeats."""
+        """[line, n]: each line's cells, with short lines padded by repeats."""
         lines = self.game.rules.winning_sets
-        longest = max(map(len, lines))
-        return np.array([(line * longest)[:longest] for line in lines])
+        longest = max(map(len, lines), default=1)
+        padded = [(line * longest)[:longest] for line in lines]
+        return np.array(padded, np.int64).reshape(len(lines), longest)
 
-    def _locate(self, positions: Positions) -> tuple[Array, Array]:
-        cells = self.game.cells
-        blocks, symmetry = self.blocks_of(positions.x | positions.o)
-        last = planes_of(positions.x if self.ply % 2 else positions.o, cells)
-        last = np.take_along_axis(last, self._inverses[symmetry], axis=1)
-        occupied = planes_of(blocks, cells).astype(bool)
-        ranks = self.patterns.rank(bitboards_of(last[occupied].reshape(len(blocks), self.ply)))
-        segment, within = np.divmod(ranks, SEGMENT)
+    def _locate(self, boards: Positions) -> Located:
+        blocks, symmetries = blocks_of(self.game, boards.x | boards.o)
+        occupied = planes_of(blocks, self.game.cells).astype(bool)
+        opponent = planes_of(opponent_marks(boards, self.ply), self.game.cells)
+        turned = np.take_along_axis(opponent, self._inverses[symmetries], axis=1)
+        patterns = bitboards_of(turned[occupied].reshape(len(blocks), self.ply))
+        segments, within = np.divmod(self.patterns.rank(patterns), SEGMENT)
         earlier = np.packbits(np.arange(SEGMENT) < within[:, None], axis=1, bitorder="little")
-        kept = self._kept(blocks, occupied, segment) & earlier.view("<u8")
-        return blocks << SEGMENT_BITS | segment, np.bitwise_count(kept).sum(axis=1, dtype=np.int64)
+        kept_earlier = ~self._not_kept(blocks, occupied, segments) & earlier.view("<u8")
+        return Located(blocks, segments, np.bitwise_count(kept_earlier).sum(axis=1, dtype=np.int64))
 
-    def _kept(self, blocks: Array, occupied: Array, segment: Array) -> Array:
-        """The kept boards of each segment: `plain_values` again, on planes."""
+    def _not_kept(self, blocks: Array, occupied: Array, segments: Array) -> Array:
+        """[board, word]: the boards of each one's segment that are settled or not reachable."""
+        endings = self.endings
+        threats_settle = endings.mover_threats_settle or endings.opponent_threats_settle
         gaps = self.game.lines & ~blocks[:, None]
-        # Only a full line, or one with a single gap unless lines lose, can settle a value.
-        row, line = np.nonzero(np.bitwise_count(gaps) <= (self.game.rules.goal == "line"))
-        gap, cells = gaps[row, line], self._line_cells[line].T
-        plane = np.where(occupied, occupied.cumsum(axis=1) - 1, self.ply)[row, cells]
-        planes, first = self.planes(segment).reshape(-1, _WORDS), segment[row] * (self.ply + 2)
-        theirs = np.bitwise_and.reduce(planes.take(first + plane, axis=0))
-        mine = ~np.bitwise_or.reduce(planes.take(first + plane + (plane == self.ply), axis=0))
-        mine[gap == 0] |= theirs[gap == 0]
-        settled = np.zeros((len(blocks), _WORDS), np.uint64)
-        _unite(settled, row, mine)
+        # From here on there is a row for each pair of a board and a line that can settle it.
+        board, line = np.nonzero(marks_in(gaps) <= (1 if threats_settle else 0))
+        gap = gaps[board, line]
+        is_full = gap == 0
+        mover_holds, opponent_holds = self._holders(occupied, segments, board, line)
 
-        # Group the threats by board and by the cell threatened, then look for two cells at once.
-        order = np.flatnonzero(gap)
-        order = order[np.argsort(row[order] << 32 | gap[order])]
-        spot = row[order] << 32 | gap[order]
-        starts = np.flatnonzero(np.diff(spot, prepend=-1))
-        threats, row = np.bitwise_or.reduceat(theirs[order], starts), spot[starts] >> 32
-        nth = np.arange(len(row)) - np.searchsorted(row, row)
-        once = np.zeros_like(settled)
-        for cell in range(nth.max(initial=-1) + 1):
-            at = np.flatnonzero(nth == cell)
-            settled[row[at]] |= once[row[at]] & threats[at]
-            once[row[at]] |= threats[at]
-        return ~settled
+        settling = mover_holds
+        if not endings.mover_lines_count:
+            settling[is_full] = 0
+        if not endings.mover_threats_settle:
+            settling[~is_full] = 0
+        if endings.opponent_lines_count:
+            settling[is_full] |= opponent_holds[is_full]
+        not_kept = np.zeros((len(blocks), WORDS_PER_SEGMENT), np.uint64)
+        firsts = _first_of_each_run(board)
+        not_kept[board[firsts]] = np.bitwise_or.reduceat(settling, firsts)
+        if endings.opponent_threats_settle:
+            _add_forks(not_kept, board, gap, opponent_holds)
+        return not_kept
 
-
-def _unite(into: Array, rows: Array, words: Array) -> None:
-    starts = np.flatnonzero(np.diff(rows, prepend=-1))
-    into[rows[starts]] = np.bitwise_or.reduceat(words, starts)
-
-
-def plain_values(game: Game, positions: Positions) -> Array:
-    """The byte of each reachable position that needs no search, and KEPT for the others.
-
-    Those are: a line on the board, and unless lines lose, a win in one or two threats to meet.
-    """
-    codes = np.full(len(positions), KEPT, np.uint8)
-    taken = positions.x | positions.o
-    mine = np.where(positions.turn == FIRST, positions.x, positions.o)
-    if game.rules.goal == "line":
-        codes[np.bitwise_count(game.threats(taken ^ mine, taken)) > 1] = 2
-        codes[game.threats(mine, taken) != 0] = WON - 1
-    codes[game.has_line(taken ^ mine)] = ended_code(game)
-    return codes
+    def _holders(
+        self, occupied: Array, segments: Array, board: Array, line: Array
+    ) -> tuple[Array, Array]:
+        """Where in each segment the mover has all the line's marks, and where the opponent does."""
+        all_set = self.ply
+        mark_on_cell = np.where(occupied, occupied.cumsum(axis=1) - 1, all_set)
+        mark = mark_on_cell[board, self._line_cells[line].T]
+        planes = self.planes(segments).reshape(-1, WORDS_PER_SEGMENT)
+        row = segments[board] * (self.ply + 2) + mark
+        opponent_holds = np.bitwise_and.reduce(planes.take(row, axis=0))
+        row_or_all_clear = row + (mark == all_set)
+        opponent_has_some = np.bitwise_or.reduce(planes.take(row_or_all_clear, axis=0))
+        return ~opponent_has_some, opponent_holds
 
 
-def ended_code(game: Game) -> int:
-    """The byte of a board on which the last mover made a line."""
-    return 0 if game.rules.goal == "line" else WON
+def _add_forks(not_kept: Array, board: Array, gap: Array, opponent_holds: Array) -> None:
+    """Add the boards in which the opponent threatens two different cells."""
+    rows = np.flatnonzero(gap)
+    board_and_cell = (board[rows] << 32) | gap[rows]
+    order = np.argsort(board_and_cell)
+    rows = rows[order]
+    firsts = _first_of_each_run(board_and_cell[order])
+    threats, board = np.bitwise_or.reduceat(opponent_holds[rows], firsts), board[rows[firsts]]
+
+    # Take every board's first threatened cell, then every board's second, and so on.
+    turn_of_cell = np.arange(len(board)) - np.searchsorted(board, board)
+    threatened = np.zeros_like(not_kept)
+    for turn in range(turn_of_cell.max(initial=-1) + 1):
+        at = np.flatnonzero(turn_of_cell == turn)
+        not_kept[board[at]] |= threatened[board[at]] & threats[at]
+        threatened[board[at]] |= threats[at]
 
 
-def plies_of(codes: Array) -> Array:
-    """The distance in each byte, 0 for a draw."""
-    plies: Array = np.minimum(codes, WON - codes) & DRAWN - 1
-    return plies
-
-
-def codes_by_plies(game: Game) -> Array:
-    """The inverse of `plies_of`, as a table. The last move wins, unless lines lose."""
-    plies = np.arange(DRAWN)
-    codes = np.where(plies % 2 == (game.rules.goal == "line"), WON - plies, plies)
-    return np.where(plies == 0, DRAWN, codes).astype(np.uint8)
-
-
-def decode_values(game: Game, codes: Array, turn: Array, ply: Array) -> Values:
-    codes = codes.astype(np.int16)
-    drawn = codes == DRAWN
-    winner = np.where(drawn, DRAW, turn ^ (codes < DRAWN))
-    plies = np.where(drawn, np.where(ply == game.cells, 0, NO_PLIES), plies_of(codes))
-    return Values(winner.astype(np.int8), plies.astype(np.int16))
+def _first_of_each_run(numbers: Array) -> Array:
+    return np.flatnonzero(np.diff(numbers, prepend=-1))

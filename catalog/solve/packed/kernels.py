@@ -1,405 +1,742 @@
-"""The numba kernels of the packed solver. `packed_index` describes the layout.
+"""The compiled loops that solve games with own tokens. `index` and `codes` define their terms.
 
-They share one file because numba's cache does not notice edits to a function in another. For the
-same reason the two value bytes are repeated here. Bitboards are int64 and words are uint64.
+They work on one block at a time, in two steps:
+
+1. `sort_boards` finds which of its boards are settled, and how. It never looks at a single board:
+   a *board set* is an array of 64-bit words with a bit for each, and the planes of the cells of a
+   line, ANDed together, are the set of boards in which the opponent holds that line.
+2. `solve_kept_boards` gives each kept board the value of its best move. It tries one empty cell at
+   a time on all the boards at once, because those moves all lead into one block of the next ply.
+
+Bitboards are int64. Words are uint64, as are the indexes in the innermost loops, where a signed
+one would be tested for being negative at every use.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
-from catalog.solve.compiled import allocating_kernel, kernel, popcount, prefetch
+from catalog.rules.positions import Array
+from catalog.solve.compiled import kernel, kernel_step, popcount, prefetch, trailing_zeros
+from catalog.solve.packed.codes import DRAWN, KEPT, LOST_IN_TWO, WON, WON_IN_ONE, Codes, Endings
 
-Array = NDArray[Any]
-
-DRAWN, WON = 64, 128
-IMAGE_BITS = 7
+BoardSet = Array
+"""uint64 words, with a bit for each board of a block in order of rank."""
 
 u64 = np.uint64
 ONE, ALL = u64(1), u64(2**64 - 1)
+HALF_WORD, LOW_HALF = u64(32), u64(2**32 - 1)
 
-# Rows of the working words of a block, which hold a bit for each board.
-KEPT, ENDED, WINS, FORKED, FORCED, VOID, THEIRS, MINE, SPARE = range(9)
-THREATS = 9
+NO_BLOCK = -1
+RANKS_PER_PREFETCH = 4
+CACHE_LINE = 64
 
 
-@kernel
-def image(images: Array, g: int, cells: int) -> int:
-    """A set of cells under symmetry g."""
+class Geometry(NamedTuple):
+    open_cells: int
+    lines: Array
+    permutations: Array
+    """[symmetry, cell]: where the symmetry sends the cell."""
+    images: Array
+    """[symmetry, byte, value]: where it sends the cells in that byte of a bitboard."""
+
+
+class Ranks(NamedTuple):
+    """A pattern's rank is `high[pattern >> low_bits]` plus `low[its low bits]`."""
+
+    high: Array
+    low: Array
+    low_bits: int
+
+
+class Ply(NamedTuple):
+    """What all the blocks of a ply have in common."""
+
+    endings: Endings
+    patterns: Array
+    """The pattern of each rank."""
+    planes: Array
+    """[mark, word]: the boards in which that mark of the block is the opponent's."""
+    ranks: Ranks
+    child_ranks: Ranks
+
+
+class Blocks(NamedTuple):
+    """Those blocks of a shard that have kept boards, with their values."""
+
+    blocks: Array
+    starts: Array
+    """Where each block's values begin, and last of all where they end."""
+    index: Array
+    """[block, rank // 32]: see `index_kept_boards`."""
+    values: Codes
+
+
+class Children(NamedTuple):
+    """The shards of the next ply that moves lead to."""
+
+    by_region: tuple[Blocks, ...]
+    region_of_cell: Array
+
+
+class Sorted(NamedTuple):
+    """The board sets of one block."""
+
+    kept: BoardSet
+    ended: BoardSet
+    """The opponent has a line."""
+    wins: BoardSet
+    """The mover can complete a line."""
+    forked: BoardSet
+    """The opponent threatens to complete lines on two cells."""
+    threatened: BoardSet
+    """The opponent has any threat."""
+    threats: BoardSet
+    """[cell]: the opponent threatens that cell."""
+    impossible: BoardSet
+    """The mover has a line, so the game was over before the last move."""
+    lines_apart: BoardSet
+    """The opponent has lines that no single move can have completed."""
+    lines_missing: BoardSet
+    """[cell]: the opponent has a line that does not pass through that cell."""
+    opponent_holds: BoardSet
+    """The opponent has every mark of the line in hand."""
+    mover_holds: BoardSet
+
+
+class Scratch(NamedTuple):
+    queue: Array
+    """The boards that try a move: their place in the high half, their pattern in the low."""
+    found: Array
+    """For each queued board in turn: its child's rank, place, and then code."""
+    moved_bits: Array
+    """[mark]: the bit of the child's pattern to which that mark goes."""
+    low_moved: Array
+    high_moved: Array
+    """What each half of a pattern contributes to the child's pattern."""
+
+
+class Counts(NamedTuple):
+    """Boards by code, in every orientation."""
+
+    boards: Array
+    """[code, 4]: neighbours often have equal codes, and one counter for them all would stall."""
+    symmetric: Array
+    """[code]: a board is counted for each symmetry but the identity that leaves it as it is."""
+
+
+# Sets of cells
+
+
+@kernel_step
+def without_lowest(bits: int) -> int:
+    return bits & (bits - 1)
+
+
+@kernel_step
+def mark_number(block: int, cell: int) -> int:
+    """Which of a block's marks lies on this cell, and so which bit of its patterns."""
+    number: int = popcount(block & ((1 << cell) - 1))
+    return number
+
+
+@kernel_step
+def image(geometry: Geometry, symmetry: int, cells: int) -> int:
     moved = 0
-    for part in range(4):
-        moved |= images[g, part, cells >> part * IMAGE_BITS & (1 << IMAGE_BITS) - 1]
+    for byte in range(4):
+        moved |= geometry.images[symmetry, byte, (cells >> (8 * byte)) & 255]
     return moved
 
 
-@allocating_kernel
-def list_blocks(images: Array, cells: int, count: int) -> Array:
-    """The blocks among `count` sets of equally many cells, in numeric order from `cells`."""
-    blocks, found = np.empty(count, np.int64), 0
-    for _ in range(count):
-        for g in range(1, len(images)):
-            if image(images, g, cells) < cells:
-                break
-        else:
-            blocks[found] = cells
-            found += 1
-        carried = cells + (cells & -cells)
-        cells = carried | (cells ^ carried) >> 2 >> trailing_zeros(cells | 1 << 32)
-    return blocks[:found].copy()
+@kernel_step
+def block_of(geometry: Geometry, cells: int) -> tuple[int, int]:
+    """The smallest image of a set of cells, and the first symmetry that gives it."""
+    # With the symmetry in the low bits, one minimum finds both.
+    smallest = cells << 32
+    for symmetry in range(1, len(geometry.images)):
+        smallest = min(smallest, (image(geometry, symmetry, cells) << 32) | symmetry)
+    return smallest >> 32, smallest & 0xFFFFFFFF
 
 
 @kernel
-def classify(
-    block: int, full: int, lines: Array, lines_win: bool, planes: Array, size: int, work: Array
-) -> None:
-    """Sort a block's boards into ENDED, WINS (in one), FORKED (lost in two), KEPT and unreachable.
+def list_blocks(geometry: Geometry, parts: Array, other_parts: Array, blocks: Array) -> int:
+    """Write the unions of a part and an other part that are blocks, and return how many."""
+    count = 0
+    for part in parts:
+        for other_part in other_parts:
+            cells = part | other_part
+            for symmetry in range(1, len(geometry.images)):
+                if image(geometry, symmetry, cells) < cells:
+                    break
+            else:
+                blocks[count] = cells
+                count += 1
+    return count
 
-    FORCED marks the kept boards with one threat, and row THREATS + cell says where that is.
-    """
-    words = planes.shape[1]
-    kept, ended, wins, forked = work[KEPT], work[ENDED], work[WINS], work[FORKED]
-    forced, void, theirs, mine = work[FORCED], work[VOID], work[THEIRS], work[MINE]
-    several = work[SPARE]
-    work[: SPARE + 1] = 0
 
-    # A hub lies on two full lines. For a hub, row THREATS + cell collects the lines that miss it.
-    on_a_line = hubs = started = 0
+# Step 1: which boards are settled
+
+
+@kernel_step
+def fill(boards: BoardSet, word: np.uint64) -> None:
+    for w in range(len(boards)):
+        boards[w] = word
+
+
+@kernel_step
+def add_to(boards: BoardSet, more: BoardSet) -> None:
+    for w in range(len(boards)):
+        boards[w] |= more[w]
+
+
+@kernel_step
+def add_noting_repeats(boards: BoardSet, more: BoardSet, repeats: BoardSet) -> None:
+    for w in range(len(boards)):
+        repeats[w] |= boards[w] & more[w]
+        boards[w] |= more[w]
+
+
+@kernel_step
+def size_of(boards: BoardSet) -> int:
+    size = u64(0)
+    for w in range(len(boards)):
+        size += popcount(boards[w])
+    return np.int64(size)  # type: ignore[return-value]
+
+
+@kernel_step
+def find_holders(block: int, line: int, planes: Array, sets: Sorted) -> None:
+    """Find the boards in which one player or the other has all the marks that are on a line."""
+    opponent_holds, mover_holds = sets.opponent_holds, sets.mover_holds
+    fill(opponent_holds, ALL)
+    fill(mover_holds, ALL)
+    cells = line & block
+    while cells:
+        # Two cells to a pass halves the passes. An odd one out is taken twice.
+        one = other = planes[mark_number(block, trailing_zeros(cells))]
+        cells = without_lowest(cells)
+        if cells:
+            other = planes[mark_number(block, trailing_zeros(cells))]
+            cells = without_lowest(cells)
+        for w in range(len(opponent_holds)):
+            opponent_holds[w] &= one[w] & other[w]
+            mover_holds[w] &= ~(one[w] | other[w])
+
+
+@kernel_step
+def crossings_of_full_lines(block: int, lines: Array) -> int:
+    """The cells that lie on two or more of the lines that a block fills."""
+    on_a_line = crossings = 0
     for line in lines:
         if line & ~block == 0:
-            hubs |= on_a_line & line
+            crossings |= on_a_line & line
             on_a_line |= line
-    rest = hubs | full & ~block
-    while rest:
-        work[THREATS + trailing_zeros(rest)] = 0
-        rest &= rest - 1
+    return crossings
+
+
+@kernel_step
+def clear_rows(by_cell: BoardSet, cells: int) -> None:
+    while cells:
+        fill(by_cell[trailing_zeros(cells)], u64(0))
+        cells = without_lowest(cells)
+
+
+@kernel_step
+def find_ends(block: int, lines: Array, endings: Endings, planes: Array, sets: Sorted) -> None:
+    """Find the boards that are `ended`, `impossible`, or have `lines_apart`."""
+    crossings = crossings_of_full_lines(block, lines)
+    clear_rows(sets.lines_missing, crossings)
+    for boards in (sets.ended, sets.impossible, sets.lines_apart):
+        fill(boards, u64(0))
 
     for line in lines:
-        gap = line & ~block
-        if gap & gap - 1 or (gap and not lines_win):
+        if line & ~block:
             continue
-        theirs[:], mine[:] = ALL, ALL
-        rest = line & block
-        while rest:
-            one = planes[popcount(block & (rest & -rest) - 1)]
-            rest = rest & rest - 1
-            other = planes[popcount(block & (rest & -rest) - 1)] if rest else one
-            rest = rest & rest - 1
-            for w in range(words):
-                theirs[w] &= one[w] & other[w]
-                mine[w] &= ~(one[w] | other[w])
-        if gap:
-            started |= gap
-            threat = work[THREATS + trailing_zeros(gap)]
-            for w in range(words):
-                wins[w] |= mine[w]
-                threat[w] |= theirs[w]
-            continue
-        for w in range(words):
-            void[w] |= mine[w]
-            several[w] |= ended[w] & theirs[w]
-            ended[w] |= theirs[w]
-        rest = hubs & ~line
-        while rest:
-            missed = work[THREATS + trailing_zeros(rest)]
-            rest &= rest - 1
-            for w in range(words):
-                missed[w] |= theirs[w]
+        find_holders(block, line, planes, sets)
+        if endings.mover_lines_count:
+            add_to(sets.impossible, sets.mover_holds)
+        if endings.opponent_lines_count:
+            add_noting_repeats(sets.ended, sets.opponent_holds, sets.lines_apart)
+            missed = crossings & ~line
+            while missed:
+                add_to(sets.lines_missing[trailing_zeros(missed)], sets.opponent_holds)
+                missed = without_lowest(missed)
 
-    # Several lines are reachable only if one hub is missed by none of them.
-    while hubs:
-        missed = work[THREATS + trailing_zeros(hubs)]
-        hubs &= hubs - 1
-        for w in range(words):
-            several[w] &= missed[w]
-    while started:
-        threat = work[THREATS + trailing_zeros(started)]
-        started &= started - 1
-        for w in range(words):
-            forked[w] |= forced[w] & threat[w]
-            forced[w] |= threat[w]
-    if size % 64:
-        void[words - 1] |= ALL << u64(size % 64)
-    for w in range(words):
-        playing = ~(void[w] | ended[w])
-        ended[w] &= ~(void[w] | several[w])
+    # So far that is every board with two lines. They are apart if each crossing is missed by one.
+    lines_apart = sets.lines_apart
+    while crossings:
+        missing = sets.lines_missing[trailing_zeros(crossings)]
+        crossings = without_lowest(crossings)
+        for w in range(len(lines_apart)):
+            lines_apart[w] &= missing[w]
+
+
+@kernel_step
+def find_threats(
+    block: int, geometry: Geometry, endings: Endings, planes: Array, sets: Sorted
+) -> None:
+    """Find the boards that have `wins` or `threats`, or are `forked`, whether ended or not."""
+    clear_rows(sets.threats, geometry.open_cells & ~block)
+    for boards in (sets.wins, sets.threatened, sets.forked):
+        fill(boards, u64(0))
+    if not (endings.mover_threats_settle or endings.opponent_threats_settle):
+        return
+
+    gaps = 0
+    for line in geometry.lines:
+        gap = line & ~block
+        if gap == 0 or without_lowest(gap):
+            continue
+        find_holders(block, line, planes, sets)
+        if endings.mover_threats_settle:
+            add_to(sets.wins, sets.mover_holds)
+        if endings.opponent_threats_settle:
+            add_to(sets.threats[trailing_zeros(gap)], sets.opponent_holds)
+            gaps |= gap
+    while gaps:
+        add_noting_repeats(sets.threatened, sets.threats[trailing_zeros(gaps)], sets.forked)
+        gaps = without_lowest(gaps)
+
+
+@kernel_step
+def keep_the_rest(boards: int, sets: Sorted) -> None:
+    """Leave each reachable board in just one of `ended`, `wins`, `forked` and `kept`."""
+    kept, ended, wins, forked = sets.kept, sets.ended, sets.wins, sets.forked
+    impossible, lines_apart = sets.impossible, sets.lines_apart
+    if boards % 64:
+        past_the_last_board = ALL << u64(boards % 64)
+        impossible[len(impossible) - 1] |= past_the_last_board
+    for w in range(len(kept)):
+        playing = ~(impossible[w] | ended[w])
+        ended[w] &= ~(impossible[w] | lines_apart[w])
         wins[w] &= playing
         forked[w] &= playing & ~wins[w]
         kept[w] = playing & ~(wins[w] | forked[w])
 
 
-@kernel
-def index_block(kept: Array, index: Array) -> Any:
-    """For each 32 boards: which are kept in the low half, and how many before in the high half."""
-    total = u64(0)
+@kernel_step
+def sort_boards(
+    block: int, geometry: Geometry, endings: Endings, planes: Array, boards: int, sets: Sorted
+) -> None:
+    """Fill in the board sets of a block, for the `boards` patterns that the planes describe."""
+    find_ends(block, geometry.lines, endings, planes, sets)
+    find_threats(block, geometry, endings, planes, sets)
+    keep_the_rest(boards, sets)
+
+
+# The index of a block's kept boards
+
+
+@kernel_step
+def index_kept_boards(kept: BoardSet, index: Array) -> int:
+    """Write an entry for every 32 boards, and return how many boards are kept.
+
+    Its low half says which of them are kept, and its high half how many are kept before them.
+    """
+    before = u64(0)
     for w in range(len(kept)):
-        low, high = kept[w] & u64(0xFFFFFFFF), kept[w] >> u64(32)
-        index[2 * w] = total << u64(32) | low
-        total += popcount(low)
-        index[2 * w + 1] = total << u64(32) | high
-        total += popcount(high)
-    return np.int64(total)
+        low, high = kept[w] & LOW_HALF, kept[w] >> HALF_WORD
+        index[2 * w] = (before << HALF_WORD) | low
+        before += popcount(low)
+        index[2 * w + 1] = (before << HALF_WORD) | high
+        before += popcount(high)
+    return np.int64(before)  # type: ignore[return-value]
 
 
-@kernel
-def place_of(index: Array, rank: Any) -> Any:
+@kernel_step
+def place_of(index: Array, rank: np.uint64) -> tuple[np.uint64, bool]:
     """How many kept boards come before this rank, and whether it is kept itself."""
     entry, bit = index[rank >> u64(5)], ONE << (rank & u64(31))
-    return (entry >> u64(32)) + popcount(entry & bit - ONE), entry & bit != 0
+    return (entry >> HALF_WORD) + popcount(entry & (bit - ONE)), (entry & bit) != 0
 
 
-@kernel
-def fill_table(table: Array, flips: Array, start: Any) -> None:
+@kernel_step
+def rank_of(ranks: Ranks, pattern: np.uint64) -> np.uint64:
+    low_bits = u64(ranks.low_bits)
+    low_half = pattern & ((ONE << low_bits) - ONE)
+    rank: np.uint64 = u64(ranks.high[pattern >> low_bits]) + u64(ranks.low[low_half])
+    return rank
+
+
+@kernel_step
+def find_block(blocks: Array, block: int) -> int:
+    """The number of a block in a sorted array, or NO_BLOCK."""
+    first, count = 0, len(blocks)
+    while count > 1:
+        half = count // 2
+        if blocks[u64(first + half)] <= block:
+            first += half
+        count -= half
+    return first if count and blocks[first] == block else NO_BLOCK
+
+
+# Step 2: the values of the kept boards
+
+
+@kernel_step
+def enqueue(kept: BoardSet, wanted: BoardSet, ply: Ply, index: Array, queue: Array) -> int:
+    """Queue the boards that are kept and wanted, and return how many."""
+    count = u64(0)
+    for w in range(len(kept)):
+        boards = kept[w] & wanted[w]
+        if not boards:
+            continue
+        before = index[2 * w] >> HALF_WORD
+        while boards:
+            below_this_board = (boards ^ (boards - ONE)) >> ONE
+            place = before + popcount(kept[w] & below_this_board)
+            pattern = ply.patterns[u64(64 * w) + trailing_zeros(boards)]
+            queue[count] = (place << HALF_WORD) | pattern
+            boards &= boards - ONE
+            count += ONE
+    return np.int64(count)  # type: ignore[return-value]
+
+
+@kernel_step
+def tabulate_flips(table: Array, flips: Array, start: int) -> None:
+    """Entry n is `start`, with the flip of each bit of n applied to it."""
     table[0] = start
     for bit in range(len(flips)):
         flip, size = flips[bit], 1 << bit
-        lower, upper = table[:size], table[size : 2 * size]
+        without_bit, with_bit = table[:size], table[size : 2 * size]
         for at in range(size):
-            upper[at] = lower[at] ^ flip
+            with_bit[at] = without_bit[at] ^ flip
 
 
-@kernel
-def find_children(block: int, full: int, images: Array, below: Any, children: Array) -> None:
-    """For each empty cell: the block that filling it leads to, and the symmetry that gets there."""
-    directory, starts = below[:2]
-    empty = full & ~block
+@kernel_step
+def tabulate_move(block: int, child: int, permutation: Array, ply: Ply, scratch: Scratch) -> None:
+    """Fill the two tables that turn a pattern of a block into the pattern after a move.
+
+    The mover is the child's opponent, and holds every mark but those of the old pattern.
+    """
+    marks, low_bits = popcount(block), ply.ranks.low_bits
+    cells = block
+    for mark in range(marks):
+        scratch.moved_bits[mark] = 1 << mark_number(child, permutation[trailing_zeros(cells)])
+        cells = without_lowest(cells)
+    every_mark = (1 << (marks + 1)) - 1
+    tabulate_flips(scratch.low_moved, scratch.moved_bits[:low_bits], every_mark)
+    tabulate_flips(scratch.high_moved, scratch.moved_bits[low_bits:marks], 0)
+
+
+@kernel_step
+def rank_children(queued: int, ply: Ply, index: Array, values: Codes, scratch: Scratch) -> None:
+    """Find the rank of each queued board's child, and meanwhile fetch its block into the cache."""
+    queue, found = scratch.queue, scratch.found
+    low_moved, high_moved, child_ranks = scratch.low_moved, scratch.high_moved, ply.child_ranks
+    low_bits, last = u64(ply.ranks.low_bits), u64(queued - 1)
+    low_mask = (ONE << low_bits) - ONE
+    for run in range(0, queued, RANKS_PER_PREFETCH):
+        offset = u64(run // RANKS_PER_PREFETCH * CACHE_LINE)
+        prefetch(index.ctypes.data + min(offset, u64(8 * len(index))))
+        prefetch(values.ctypes.data + min(offset, u64(len(values))))
+        for at in range(u64(run), u64(run + RANKS_PER_PREFETCH)):
+            pattern = queue[np.minimum(at, last)] & LOW_HALF
+            moved = low_moved[pattern & low_mask] ^ high_moved[pattern >> low_bits]
+            found[at] = rank_of(child_ranks, u64(moved))
+
+
+@kernel_step
+def pick(condition: np.uint64, if_one: int, if_zero: int) -> int:
+    """A choice by masks. A branch here could not be predicted, and would cost more."""
+    return if_zero ^ ((if_zero ^ if_one) & -np.int64(condition))  # type: ignore[return-value]
+
+
+@kernel_step
+def smaller(one: int, other: int) -> int:
+    """A minimum by masks, for the same reason."""
+    excess = one - other
+    return other + (excess & (excess >> 63))
+
+
+@kernel_step
+def read_children(found: Array, index: Array, values: Codes, settled_child: int) -> None:
+    """Replace each rank by the code there. Two short loops let many reads wait on memory at once.
+
+    For a settled board it reads the next value and ignores it, so `values` ends in a spare byte.
+    """
+    for at in range(len(found)):
+        place, is_kept = place_of(index, u64(found[at]))
+        found[at] = (place << ONE) | u64(is_kept)
+    for at in range(len(found)):
+        entry = u64(found[at])
+        found[at] = pick(entry & ONE, values[entry >> ONE], settled_child)
+
+
+@kernel_step
+def take_best(free: int, queued: int, best_child: int, scratch: Scratch, values: Codes) -> int:
+    """Keep each board's smallest child so far. Returns how many free boards stay in the queue."""
+    queue, found = scratch.queue, scratch.found
+    for at in range(u64(free), u64(queued)):
+        values[queue[at] >> HALF_WORD] = found[at]
+    staying = 0
+    for at in range(free):
+        entry, child = queue[at], np.int64(found[at])
+        place = entry >> HALF_WORD
+        values[place] = smaller(np.int64(values[place]), child)  # type: ignore[arg-type]
+        # A board that has found the best move there can be is overwritten by the next.
+        queue[u64(staying)] = entry
+        staying += child != best_child
+    return staying
+
+
+@kernel_step
+def one_ply_earlier(code: int) -> int:
+    """The code of a board whose best move leads to this one."""
+    return WON - np.int64(code) + (code > DRAWN) - (code < DRAWN)  # type: ignore[return-value]
+
+
+@kernel_step
+def find_children_codes(
+    block: int,
+    cell: int,
+    queued: int,
+    geometry: Geometry,
+    ply: Ply,
+    children: Children,
+    scratch: Scratch,
+) -> None:
+    """Put in `scratch.found` the code that each queued board reaches by a move on this cell."""
+    shard = children.by_region[children.region_of_cell[cell]]
+    child, symmetry = block_of(geometry, block | (1 << cell))
+    number = find_block(shard.blocks, child)
+    if number == NO_BLOCK:
+        for at in range(queued):
+            scratch.found[at] = ply.endings.settled_child
+        return
+    index, values = shard.index[number], shard.values[shard.starts[number] :]
+    own_values = values[: shard.starts[number + 1] - shard.starts[number]]
+    tabulate_move(block, child, geometry.permutations[symmetry], ply, scratch)
+    rank_children(queued, ply, index, own_values, scratch)
+    read_children(scratch.found[:queued], index, values, ply.endings.settled_child)
+
+
+@kernel_step
+def solve_kept_boards(
+    block: int,
+    geometry: Geometry,
+    ply: Ply,
+    children: Children,
+    sets: Sorted,
+    scratch: Scratch,
+    index: Array,
+    values: Codes,
+) -> None:
+    """A threatened board must block, and tries that cell alone. A *free* board tries them all."""
+    empty = geometry.open_cells & ~block
+    for at in range(len(values)):
+        values[at] = KEPT if empty else DRAWN
+    if not empty:
+        return
+
+    unthreatened = sets.mover_holds
+    for w in range(len(unthreatened)):
+        unthreatened[w] = ~sets.threatened[w]
+    free = enqueue(sets.kept, unthreatened, ply, index, scratch.queue)
     while empty:
         cell = trailing_zeros(empty)
-        empty &= empty - 1
-        best = (block | 1 << cell) << 16
-        for g in range(1, len(images)):
-            best = min(best, image(images, g, block | 1 << cell) << 16 | g)
-        number = np.int64(place_of(directory, u64(best >> 16))[0])
-        children[cell, 0], children[cell, 1], children[cell, 2] = number, best >> 16, best & 0xFFFF
-        prefetch(starts.ctypes.data + u64(8 * number))
+        empty = without_lowest(empty)
+        queued = free + enqueue(sets.kept, sets.threats[cell], ply, index, scratch.queue[free:])
+        if queued:
+            find_children_codes(block, cell, queued, geometry, ply, children, scratch)
+            free = take_best(free, queued, ply.endings.best_child, scratch, values)
+    for at in range(len(values)):
+        values[at] = one_ply_earlier(values[at])
 
 
-@kernel
-def rank_children(
-    queue: Array, low: Array, high: Array, marks: int, below: Any, ahead: Any, ranks: Array
-) -> None:
-    """Each queued board's rank in the child block, which is fetched into cache meanwhile."""
-    high_rank, low_rank = below[4:]
-    half, child_half = u64((marks + 1) // 2), u64((marks + 2) // 2)
-    low_bits, child_low_bits = (ONE << half) - ONE, (ONE << child_half) - ONE
-    index, index_bytes, values, value_bytes = ahead
-    for run in range(0, len(queue), 4):
-        offset = u64(16 * run)
-        prefetch(index + min(offset, index_bytes))
-        prefetch(values + min(offset, value_bytes))
-        for at in range(u64(run), u64(run + 4)):
-            pattern = queue[np.minimum(at, u64(len(queue) - 1))] & u64(0xFFFFFFFF)
-            after = u64(low[pattern & low_bits] ^ high[pattern >> half])
-            ranks[at] = high_rank[after >> child_half] + low_rank[after & child_low_bits]
+# Counting
 
 
-@kernel
-def read_children(ranks: Array, index: Array, values: Array, not_kept: int) -> None:
-    """Replace each rank by the value there. Short loops let many reads wait on memory at once."""
-    for at in range(len(ranks)):
-        place, is_kept = place_of(index, u64(ranks[at]))
-        ranks[at] = place << ONE | u64(is_kept)
-    for at in range(len(ranks)):
-        place = u64(ranks[at])
-        ranks[at] = not_kept ^ (not_kept ^ values[place >> ONE]) & -np.int64(place & ONE)
-
-
-@kernel
-def take_best(queue: Array, found: Array, quiet: int, fastest: int, values: Array) -> int:
-    """Keep each board's smallest child. A board leaves the queue once it has the `fastest` win."""
-    for at in range(quiet, len(queue)):
-        values[queue[u64(at)] >> u64(32)] = found[u64(at)]
-    left = 0
-    for at in range(quiet):
-        entry, value = queue[at], np.int64(found[at])
-        # A minimum without a branch: which is smaller cannot be predicted.
-        excess = np.int64(values[entry >> u64(32)]) - value
-        values[entry >> u64(32)] = value + (excess & excess >> 63)
-        queue[u64(left)] = entry
-        left += value != fastest
-    return left
-
-
-@kernel
-def enqueue(
-    which: Array, mask: Array, flip: Any, patterns: Array, index: Array, queue: Array, count: int
-) -> int:
-    """Add the boards in `which` and in `mask` ^ `flip`: place << 32 | pattern each."""
-    for w in range(len(which)):
-        rest = which[w] & (mask[w] ^ flip)
-        if rest:
-            before = index[2 * w] >> u64(32)
-            while rest:
-                place = before + popcount(which[w] & (rest ^ rest - ONE) >> ONE)
-                queue[u64(count)] = place << u64(32) | patterns[u64(64 * w) + trailing_zeros(rest)]
-                rest &= rest - ONE
-                count += 1
+@kernel_step
+def find_cycles(block: int, permutation: Array, cycles: Array) -> int:
+    """Write the sets of marks that a symmetry of the block sends round, and return how many."""
+    count, cells = 0, block
+    while cells:
+        cell = trailing_zeros(cells)
+        cycles[count] = 0
+        while (cells >> cell) & 1:
+            cells ^= 1 << cell
+            cycles[count] |= 1 << mark_number(block, cell)
+            cell = permutation[cell]
+        count += 1
     return count
 
 
-@kernel
-def search(
-    block: int,
-    full: int,
-    permutations: Array,
-    patterns: Array,
-    work: Array,
-    index: Array,
-    below: Any,
-    not_kept: int,
-    values: Array,
-    scratch: Any,
-) -> None:
-    """The values of a block's kept boards. Every child is kept, or has the value `not_kept`."""
-    starts, indexes, child_values = below[1:4]
-    queue, low, high, flips, children, found = scratch
-    marks = popcount(block)
-    half = (marks + 1) // 2
-    # The smallest child there can be: lost in two if lines win, and in one if they lose.
-    fastest = 2 if not_kept == 2 else 1
-    values[:] = DRAWN if block == full else 255
-    quiet = enqueue(work[KEPT], work[FORCED], ALL, patterns, index, queue, 0)
+@kernel_step
+def code_at(rank: np.uint64, ply: Ply, sets: Sorted, index: Array, values: Codes) -> int:
+    """The code of one board of a solved block, or KEPT if it is not reachable."""
+    w, bit = rank >> u64(6), ONE << (rank & u64(63))
+    if sets.kept[w] & bit:
+        return values[place_of(index, rank)[0]]  # type: ignore[no-any-return]
+    if sets.ended[w] & bit:
+        return ply.endings.ended
+    if sets.wins[w] & bit:
+        return WON_IN_ONE
+    return LOST_IN_TWO if sets.forked[w] & bit else KEPT
 
-    empty = full & ~block
-    while empty:
-        cell = trailing_zeros(empty)
-        empty &= empty - 1
-        # The boards that must block here queue up behind the quiet ones, which try every cell.
-        total = enqueue(work[KEPT], work[THREATS + cell], u64(0), patterns, index, queue, quiet)
-        if not total:
+
+@kernel_step
+def count_boards(
+    block: int,
+    geometry: Geometry,
+    ply: Ply,
+    sets: Sorted,
+    scratch: Scratch,
+    index: Array,
+    values: Codes,
+    counts: Counts,
+) -> None:
+    symmetries, of_block = len(geometry.images), 0
+    for symmetry in range(symmetries):
+        of_block += image(geometry, symmetry, block) == block
+    orientations = symmetries // of_block
+
+    boards = counts.boards
+    for at in range(u64(len(values))):
+        boards[values[at], at & u64(3)] += orientations
+    boards[ply.endings.ended, 0] += orientations * size_of(sets.ended)
+    boards[WON_IN_ONE, 0] += orientations * size_of(sets.wins)
+    boards[LOST_IN_TWO, 0] += orientations * size_of(sets.forked)
+
+    if of_block == 1:
+        return
+    opponent_marks, cycles = (popcount(block) + 1) // 2, scratch.moved_bits
+    for symmetry in range(1, symmetries):
+        if image(geometry, symmetry, block) != block:
             continue
-        number, child, turn = children[cell, 0], children[cell, 1], children[cell, 2]
-        child_index, child_start = indexes[number], child_values[starts[number] :]
+        # A symmetric pattern is a union of cycles. Gray's code visits each, a cycle at a step.
+        cycle_count = find_cycles(block, geometry.permutations[symmetry], cycles)
+        pattern = 0
+        for step in range(1, (1 << cycle_count) + 1):
+            if popcount(pattern) == opponent_marks:
+                code = code_at(rank_of(ply.ranks, u64(pattern)), ply, sets, index, values)
+                if code != KEPT:
+                    counts.symmetric[code] += orientations
+            pattern ^= cycles[trailing_zeros(step)]
 
-        # In the child, the last mover holds every cell but those of the parent's pattern.
-        rest = block
-        for bit in range(marks):
-            flips[bit] = 1 << popcount(child & (1 << permutations[turn, trailing_zeros(rest)]) - 1)
-            rest &= rest - 1
-        fill_table(low, flips[:half], (2 << marks) - 1)
-        fill_table(high, flips[half:marks], 0)
 
-        ahead = (
-            child_index.ctypes.data,
-            u64(8 * len(child_index)),
-            child_start.ctypes.data,
-            u64(starts[number + 1] - starts[number]),
-        )
-        rank_children(queue[:total], low, high, marks, below, ahead, found)
-        read_children(found[:total], child_index, child_start, not_kept)
-        quiet = take_best(queue[:total], found, quiet, fastest, values)
-    if block != full:
-        for at in range(len(values)):
-            values[at] = one_ply_earlier(values[at])
+# Whole runs of blocks
+
+
+@kernel_step
+def index_block(block: int, geometry: Geometry, ply: Ply, sets: Sorted, index: Array) -> int:
+    """Sort and index a block's boards, and return how many are kept."""
+    sort_boards(block, geometry, ply.endings, ply.planes, len(ply.patterns), sets)
+    return index_kept_boards(sets.kept, index)
 
 
 @kernel
-def one_ply_earlier(value: int) -> Any:
-    return WON - np.int64(value) + (value > DRAWN) - (value < DRAWN)
-
-
-@allocating_kernel
-def tally_fixed(
-    block: int,
-    permutation: Array,
-    ranks: Any,
-    work: Array,
-    index: Array,
-    values: Array,
-    ended_code: int,
-    weight: int,
-    tally: Array,
-) -> None:
-    """Count, by value, the boards of a block that a symmetry of the block leaves as they are."""
-    high_rank, low_rank = ranks
-    marks = popcount(block)
-    half = (marks + 1) // 2
-    cycles, count, rest = np.zeros(marks + 1, np.int64), 0, block
-    while rest:
-        cell = trailing_zeros(rest)
-        while rest >> cell & 1:
-            rest ^= 1 << cell
-            cycles[count] |= 1 << popcount(block & (1 << cell) - 1)
-            cell = permutation[cell]
-        count += 1
-    pattern = 0
-    for step in range(1, (1 << count) + 1):
-        if popcount(pattern) == half:
-            rank = u64(high_rank[pattern >> half]) + u64(low_rank[pattern & (1 << half) - 1])
-            w, bit = rank >> u64(6), ONE << (rank & u64(63))
-            if work[KEPT, w] & bit:
-                tally[values[place_of(index, rank)[0]]] += weight
-            elif work[ENDED, w] & bit:
-                tally[ended_code] += weight
-            elif work[WINS, w] & bit:
-                tally[WON - 1] += weight
-            elif work[FORKED, w] & bit:
-                tally[2] += weight
-        pattern ^= cycles[trailing_zeros(step)]
-
-
-@allocating_kernel
 def solve_blocks(
-    blocks: Array, rules: Any, layer: Any, below: Any, solving: bool
-) -> tuple[Array, Array, Array, Array]:
-    """Index some blocks of a ply and, if `solving`, find their values from the ply `below`.
+    blocks: Array,
+    geometry: Geometry,
+    ply: Ply,
+    children: Children,
+    sets: Sorted,
+    scratch: Scratch,
+    solved: Blocks,
+    counts: Counts,
+) -> int:
+    """Fill `solved` and add to `counts`. Returns how many of the blocks have kept boards."""
+    filled = solved.starts[0] = 0
+    for block in blocks:
+        index, start = solved.index[filled], solved.starts[filled]
+        kept = index_block(block, geometry, ply, sets, index)
+        values = solved.values[start : start + kept]
+        if kept:
+            solve_kept_boards(block, geometry, ply, children, sets, scratch, index, values)
+            solved.blocks[filled] = block
+            filled += 1
+            solved.starts[filled] = start + kept
+        count_boards(block, geometry, ply, sets, scratch, index, values, counts)
+    return filled
 
-    Returns the index, each block's number of values, the values, and two tallies by value: the
-    boards, and the boards fixed by some symmetry other than the identity, once for each.
-    """
-    full, lines, lines_win, images, permutations = rules
-    patterns, planes, high_rank, low_rank = layer
-    size, words = len(patterns), planes.shape[1]
-    ended_code, not_kept = (0, 2) if lines_win else (WON, WON)
-    index = np.empty((len(blocks), 2 * words), np.uint64)
-    counts = np.zeros(len(blocks), np.int64)
-    values = np.empty(len(blocks) * size, np.uint8)
-    tallies = np.zeros((2, WON + 1), np.int64)
-    # Neighbouring values are often equal, so spreading them over four counters avoids stalls.
-    spread = np.zeros((WON + 1, 4), np.int64)
-    work = np.empty((THREATS + popcount(full), words), np.uint64)
-    scratch = (
-        np.empty(size + 1, np.uint64),
-        np.empty(len(low_rank), np.uint32),
-        np.empty(len(low_rank), np.uint32),
-        np.empty(32, np.uint32),
-        np.empty((32, 3), np.int64),
-        np.empty(size + 4, np.uint32),
-    )
-    used = 0
-    for number, block in enumerate(blocks):
-        classify(block, full, lines, lines_win, planes, size, work)
-        counts[number] = index_block(work[KEPT], index[number])
-        own = values[used : used + counts[number]]
-        used += counts[number]
-        if not solving:
-            continue
-        if len(own):
-            find_children(block, full, images, below, scratch[4])
-            search(
-                block, full, permutations, patterns, work, index[number], below,
-                not_kept, own, scratch,
-            )  # fmt: skip
 
-        stabiliser = 0
-        for g in range(len(images)):
-            stabiliser += image(images, g, block) == block
-        weight = len(images) // stabiliser
-        for at in range(u64(len(own))):
-            spread[own[at], at & u64(3)] += weight
-        for row, code in ((ENDED, ended_code), (WINS, WON - 1), (FORKED, 2)):
-            boards, marked = u64(0), work[row]
-            for w in range(words):
-                boards += popcount(marked[w])
-            tallies[0, code] += weight * np.int64(boards)
-        for g in range(1, len(images) if stabiliser > 1 else 0):
-            if image(images, g, block) == block:
-                tally_fixed(
-                    block, permutations[g], (high_rank, low_rank), work, index[number], own,
-                    ended_code, weight, tallies[1],
-                )  # fmt: skip
-    for code in range(WON + 1):
-        for part in range(4):
-            tallies[0, code] += spread[code, part]
-    return index, counts, values[:used], tallies
+@kernel
+def index_blocks(geometry: Geometry, ply: Ply, sets: Sorted, solved: Blocks) -> None:
+    """Fill in the index and starts of blocks whose values are known already."""
+    solved.starts[0] = 0
+    for number in range(len(solved.blocks)):
+        kept = index_block(solved.blocks[number], geometry, ply, sets, solved.index[number])
+        solved.starts[number + 1] = solved.starts[number] + kept
+
+
+# Single boards, for large lookups
+
+
+@kernel_step
+def threatened_cells(lines: Array, marks: int, taken: int) -> int:
+    cells = 0
+    for at in range(len(lines)):
+        gap = lines[at] & ~marks
+        cells |= gap if without_lowest(gap) == 0 else 0
+    return cells & ~taken
+
+
+@kernel_step
+def shared_by_lines(lines: Array, marks: int) -> int:
+    """The cells common to all of a player's lines. With no line, that is every bit: -1."""
+    shared = -1
+    for at in range(len(lines)):
+        shared &= lines[at] if lines[at] & ~marks == 0 else -1
+    return shared
+
+
+@kernel
+def settle_boards(
+    x: Array, o: Array, lines: Array, by_turn: tuple[Endings, Endings], codes: Codes
+) -> None:
+    """`codes.settled_codes`, compiled."""
+    for at in range(len(codes)):
+        taken = x[at] | o[at]
+        turn = popcount(taken) & 1
+        endings, mover = by_turn[turn], o[at] if turn else x[at]
+        opponent = taken ^ mover
+        if endings.opponent_lines_count and shared_by_lines(lines, opponent) != -1:
+            codes[at] = endings.ended
+        elif endings.mover_threats_settle and threatened_cells(lines, mover, taken):
+            codes[at] = WON_IN_ONE
+        elif endings.opponent_threats_settle and without_lowest(
+            threatened_cells(lines, opponent, taken)
+        ):
+            codes[at] = LOST_IN_TWO
+        else:
+            codes[at] = KEPT
+
+
+@kernel_step
+def pattern_in(block: int, marks: int) -> int:
+    pattern = 0
+    while marks:
+        pattern |= 1 << mark_number(block, trailing_zeros(marks))
+        marks = without_lowest(marks)
+    return pattern
+
+
+@kernel
+def rank_boards(
+    taken: Array, opponent: Array, geometry: Geometry, ranks: Ranks, blocks: Array, found: Array
+) -> None:
+    """Write the block of each board of a ply, and its rank there."""
+    for at in range(len(taken)):
+        block, symmetry = block_of(geometry, taken[at])
+        blocks[at] = block
+        found[at] = rank_of(ranks, u64(pattern_in(block, image(geometry, symmetry, opponent[at]))))
+
+
+@kernel
+def place_boards(
+    blocks: Array,
+    ranks: Array,
+    geometry: Geometry,
+    endings: Endings,
+    planes: Array,
+    sets: Sorted,
+    places: Array,
+) -> None:
+    """Write how many kept boards come before each in its segment. `planes` go by segment."""
+    segment_size = 64 * planes.shape[2]
+    for at in range(len(blocks)):
+        segment, within = ranks[at] // segment_size, ranks[at] % segment_size
+        sort_boards(blocks[at], geometry, endings, planes[segment], segment_size, sets)
+        earlier_in_word = sets.kept[within // 64] & ((ONE << u64(within % 64)) - ONE)
+        places[at] = size_of(sets.kept[: within // 64]) + np.int64(popcount(earlier_in_word))

@@ -30,9 +30,10 @@ Shard = tuple[int, ...]
 MAX_REGIONS = 8
 MAX_SHARDS_IN_A_PLY = 1 << 15
 
-# Every shard has a fixed cost, so regions are joined while the largest shard stays under either.
-SMALL_SHARD_BOARDS = 4_000_000
-_SMALL_SHARE_OF_GAME = 1 / 400
+# Every shard has a fixed cost, so regions are joined while the largest shard stays small: a part
+# of the whole game, within these bounds.
+_SMALL_PART_OF_GAME = 1 / 400
+SMALL_SHARD_BOARDS, _LARGE_SHARD_BOARDS = 4_000_000, 100_000_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ class Sections:
 
 def choose_sections(game: Game, boards_by_ply: Sequence[float]) -> Sections:
     """Start from the orbits of the cells, and join the smallest while shards stay small."""
-    small = max(SMALL_SHARD_BOARDS, _SMALL_SHARE_OF_GAME * sum(boards_by_ply))
+    part_of_game = _SMALL_PART_OF_GAME * sum(boards_by_ply)
+    small = max(SMALL_SHARD_BOARDS, min(part_of_game, _LARGE_SHARD_BOARDS))
     sections = Sections(_orbits(game))
     while len(sections.regions) > 1:
         smallest, next_smallest, *others = sections.regions

@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 
 
 class Scheme(ABC):
-    """Only `solver` and `restore` may import numba: a lookup and a dry run do without."""
+    """Only `solver`, `compile` and `restore` may import numba: lookups and dry runs do without."""
 
     name: ClassVar[str]
     """The key scheme that its builds record. What a name stands for never changes."""
@@ -39,6 +39,15 @@ class Scheme(ABC):
     @abstractmethod
     def default_keep_plies(self) -> int:
         """The last ply to store when the user names none."""
+
+    def fewest_keep_plies(self) -> int:
+        """The last ply that must be stored for all later ones to be worked out on demand."""
+        return 0
+
+    def compile(self) -> None:
+        """Give the kernels a trifle to do, so that a first build can say why it is waiting."""
+        sections, ply = Sections((self.game.full,)), 0
+        self.solver(sections, ply).solve((ply,), [None], threads=1)
 
     @abstractmethod
     def solver(self, sections: Sections, ply: int) -> PlySolver: ...

@@ -1,0 +1,138 @@
+"""The solver of games with own tokens: it lays out the arrays on which `kernels` work."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from catalog.rules.game import Game
+from catalog.rules.positions import Array, planes_of, spans
+from catalog.solve.packed import kernels
+from catalog.solve.packed.blocks import geometry_of, shard_blocks
+from catalog.solve.packed.codes import WON, Codes, endings_of, values_of
+from catalog.solve.packed.index import patterns_of
+from catalog.solve.packed.layouts import Ranking
+from catalog.solve.packed.sections import MAX_REGIONS, Sections, Shard
+from catalog.solve.packed.shards import COUNTS, Solved
+from catalog.solve.tallies import Tally
+from catalog.support.background import in_order
+
+_PATTERNS_AT_ONCE = 1 << 16
+_SPARE_BYTE = np.zeros(1, np.uint8)
+
+
+class OwnTokenSolver:
+    """A PlySolver. A solved shard has the arrays of `kernels.Blocks`."""
+
+    def __init__(self, game: Game, sections: Sections, ply: int) -> None:
+        self.game, self.sections, self.ply = game, sections, ply
+        self._geometry = geometry_of(game)
+        self._tables = _tables_of(game, ply)
+        self._words = self._tables.planes.shape[1]
+        self._region_of_cell = planes_of(np.array(sections.regions), game.cells).argmax(axis=0)
+        self._no_blocks = self._room_for(0)
+
+    def solve(self, shard: Shard, children: Sequence[Solved | None], threads: int) -> Solved:
+        by_region = [self._no_blocks] * MAX_REGIONS
+        for region, child in enumerate(children):
+            if child is not None:
+                by_region[region] = kernels.Blocks(*(child[key] for key in kernels.Blocks._fields))
+        solve_run = partial(
+            self._solve_run, kernels.Children(tuple(by_region), self._region_of_cell)
+        )
+        blocks = shard_blocks(self.game, self.sections, shard)
+        if threads == 1:
+            runs = [solve_run(blocks)]
+        else:
+            runs = list(in_order(solve_run, np.array_split(blocks, 4 * threads), threads))
+        solved = _joined([run for run, _ in runs])
+        return {**solved._asdict(), COUNTS: np.sum([counts for _, counts in runs], axis=0)}
+
+    def with_index(self, blocks: Array, values: Codes) -> Solved:
+        """A solved shard, from its blocks that have kept boards and all their values."""
+        room = self._room_for(len(blocks))
+        solved = room._replace(blocks=blocks, values=np.concatenate((values, _SPARE_BYTE)))
+        sets = empty_sets(self.game, self._words)
+        kernels.index_blocks(self._geometry, self._tables, sets, solved)
+        return solved._asdict()
+
+    def tallies(self, counts: Array) -> list[Tally]:
+        codes = np.flatnonzero(counts[0])
+        boards, symmetric = counts[:, codes]
+        # Burnside's lemma: the classes are the mean, over all symmetries, of the boards each keeps.
+        classes = (boards + symmetric) // self.game.symmetry.order
+        values = values_of(self.game, codes.astype(np.uint8), self.ply)
+        rows = np.stack((values.winner, values.plies, boards, classes), axis=1)
+        return sorted(Tally(self.ply, self.ply % 2, *row) for row in rows.tolist())
+
+    def _solve_run(self, children: kernels.Children, blocks: Array) -> tuple[kernels.Blocks, Array]:
+        room, sets = self._room_for(len(blocks)), empty_sets(self.game, self._words)
+        counts = kernels.Counts(np.zeros((WON + 1, 4), np.int64), np.zeros(WON + 1, np.int64))
+        filled = kernels.solve_blocks(
+            blocks, self._geometry, self._tables, children, sets, self._scratch(), room, counts
+        )
+        solved = kernels.Blocks(
+            room.blocks[:filled],
+            room.starts[: filled + 1],
+            room.index[:filled],
+            room.values[: room.starts[filled]],
+        )
+        return solved, np.array([counts.boards.sum(axis=1), counts.symmetric])
+
+    def _room_for(self, blocks: int) -> kernels.Blocks:
+        """Enough if every board is kept. Only the pages that get written take up memory."""
+        return kernels.Blocks(
+            blocks=np.empty(blocks, np.int64),
+            starts=np.empty(blocks + 1, np.int64),
+            index=np.empty((blocks, 2 * self._words), np.uint64),
+            values=np.empty(blocks * len(self._tables.patterns), np.uint8),
+        )
+
+    def _scratch(self) -> kernels.Scratch:
+        boards, half_patterns = len(self._tables.patterns), len(self._tables.ranks.low)
+        return kernels.Scratch(
+            queue=np.empty(boards, np.uint64),
+            found=np.empty(boards + kernels.RANKS_PER_PREFETCH, np.uint32),
+            moved_bits=np.empty(self.ply + 1, np.uint32),
+            low_moved=np.empty(half_patterns, np.uint32),
+            high_moved=np.empty(half_patterns, np.uint32),
+        )
+
+
+def empty_sets(game: Game, words: int) -> kernels.Sorted:
+    by_cell = {
+        name: np.empty((game.cells, words), np.uint64) for name in ("threats", "lines_missing")
+    }
+    others = [name for name in kernels.Sorted._fields if name not in by_cell]
+    rows = np.empty((len(others), words), np.uint64)
+    return kernels.Sorted(**by_cell, **dict(zip(others, rows, strict=True)))
+
+
+def ranks_of(patterns: Ranking) -> kernels.Ranks:
+    """The narrowest types keep the two tables in the fastest cache."""
+    high, low = patterns.high_rank.astype(np.uint32), patterns.low_rank.astype(np.uint16)
+    return kernels.Ranks(high, low, patterns.low_bits)
+
+
+def _tables_of(game: Game, ply: int) -> kernels.Ply:
+    ranking = patterns_of(ply)
+    patterns = np.empty(ranking.size, np.uint32)
+    planes = np.zeros((ply, -(-ranking.size // 64)), np.uint64)
+    plane_bytes = planes.view(np.uint8)
+    for span in spans(ranking.size, _PATTERNS_AT_ONCE):
+        patterns[span] = ranking.unrank(np.arange(span.start, span.stop))
+        for mark in range(ply):
+            packed = np.packbits((patterns[span] & (1 << mark)) != 0, bitorder="little")
+            plane_bytes[mark, span.start // 8 :][: len(packed)] = packed
+    endings = endings_of(game, ply % 2)
+    return kernels.Ply(endings, patterns, planes, ranks_of(ranking), ranks_of(patterns_of(ply + 1)))
+
+
+def _joined(runs: list[kernels.Blocks]) -> kernels.Blocks:
+    sizes = np.concatenate([[0], *(np.diff(run.starts) for run in runs)])
+    return kernels.Blocks(
+        blocks=np.concatenate([run.blocks for run in runs]),
+        starts=np.cumsum(sizes),
+        index=np.concatenate([run.index for run in runs]),
+        values=np.concatenate([*(run.values for run in runs), _SPARE_BYTE]),
+    )

@@ -1,0 +1,104 @@
+"""Workers on Dask, which does all the scheduling and reruns the jobs of a worker that dies."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from distributed import Client, LocalCluster
+
+from catalog.store.packed.sweep.work import LostShardError
+from catalog.store.packed.sweep.workers import Workers
+from catalog.store.planning.options import LOCAL_CLUSTER
+from catalog.support.errors import CatalogError, InputError, StorageError
+
+CONNECT_SECONDS = 10
+WAIT_FOR_WORKERS_SECONDS = 60
+
+_SECONDS_BETWEEN_CHECKS = 2
+_RESUMES = "The build will resume when you run it again."
+
+
+class DaskWorkers:
+    shared_threads = 1
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self.slots = 1
+        self._count_workers()
+
+    def submit(self, job: Callable[[], object]) -> Any:
+        with self._failures_named():
+            return self._client.submit(job, pure=False)
+
+    def result(self, future: Any) -> Any:
+        with self._failures_named():
+            while True:
+                try:
+                    return future.result(_SECONDS_BETWEEN_CHECKS)
+                except TimeoutError:
+                    if future.status == "error":
+                        raise
+                    self._count_workers()
+
+    def _count_workers(self) -> None:
+        """Workers may come and go. With none, Dask would wait for ever."""
+        with self._failures_named():
+            try:
+                self._client.wait_for_workers(1, WAIT_FOR_WORKERS_SECONDS)
+            except TimeoutError:
+                raise StorageError(
+                    f"The Dask scheduler at {self._address} has no workers.\n"
+                    f"Start some: dask worker {self._address}. {_RESUMES}"
+                ) from None
+            self.slots = max(sum(self._client.nthreads().values()), 1)
+
+    @contextmanager
+    def _failures_named(self) -> Iterator[None]:
+        try:
+            yield
+        except (CatalogError, LostShardError, MemoryError):
+            raise
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise StorageError(
+                f"The cluster at {self._address} failed ({type(error).__name__}: {cause}).\n"
+                "Check that it is running, that its workers have enough memory, and that this "
+                f"version of tictactoe-catalog is installed on all of it. {_RESUMES}"
+            ) from error
+
+
+@contextmanager
+def cluster(address: str, local_workers: int) -> Iterator[Workers]:
+    with ExitStack() as cleanup:
+        connect = partial(Client, timeout=CONNECT_SECONDS, set_as_default=False)
+        if address == LOCAL_CLUSTER:
+            client = connect(cleanup.enter_context(local_cluster(local_workers)))
+        else:
+            try:
+                client = connect(address)
+            except OSError:
+                raise StorageError(
+                    f"No Dask scheduler answers at {address}.\n"
+                    "Start one there with: dask scheduler. Or use --cluster local."
+                ) from None
+            except ValueError as error:
+                raise InputError(
+                    f"--cluster takes local, or an address like tcp://HOST:8786 ({error})."
+                ) from None
+        cleanup.callback(client.close)
+        yield DaskWorkers(client, address)
+
+
+def local_cluster(workers: int) -> Any:
+    """A process for each worker, reachable from this machine alone. The plan bounds the memory."""
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        memory_limit=0,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )

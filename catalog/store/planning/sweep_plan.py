@@ -1,0 +1,190 @@
+"""How a packed build will run: its shards, where they wait, on how many threads, at what cost."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import ceil, prod
+
+from catalog.rules.game import Game
+from catalog.solve.packed.sections import Sections, choose_sections
+from catalog.solve.packed.shards import PlyCost
+from catalog.store.packed.scheme import Scheme
+from catalog.store.packed.sweep.workers import JOBS_AHEAD_PER_SLOT
+from catalog.store.planning.options import LOCAL_CLUSTER, BuildOptions
+from catalog.support.errors import InputError
+from catalog.support.machine import cores, memory_bytes
+
+_PROCESS_BYTES = 3.5e8
+"""Python and the libraries, while numba compiles."""
+_START_SECONDS = 1.5
+_SECONDS_PER_SHARD = 4e-4
+_SECONDS_PER_FILE = 1.5e-4
+_SECONDS_PER_BYTE_WRITTEN, _SECONDS_PER_BYTE_READ = 8e-10, 3e-10
+_ESTIMATES_MAY_BE_LOW_BY = 1.25
+_OLD_PLY_STILL_HELD = 0.3
+"""A shard goes once its readers are done, so most of a ply is gone when the next is whole."""
+_SHARE_OF_MACHINE_FOR_PLIES = 0.6
+_SECONDS_WORTH_RESUMING = 20
+
+
+@dataclass(frozen=True)
+class SweepPlan:
+    scheme: Scheme
+    options: BuildOptions
+    sections: Sections
+    keep_plies: int
+    """The last ply to store."""
+    on_disk: bool
+    threads: int
+    """Or the workers of a local cluster."""
+
+    @property
+    def game(self) -> Game:
+        return self.scheme.game
+
+    @cached_property
+    def costs(self) -> list[PlyCost]:
+        return self.scheme.costs()
+
+    @property
+    def is_whole(self) -> bool:
+        return self.keep_plies == self.game.last_ply
+
+    @property
+    def shards(self) -> int:
+        return prod(size + 1 for size in self.sections.sizes)
+
+    @property
+    def core_seconds(self) -> float:
+        files = self.shards * (1 + len(self.sections.regions)) if self.on_disk else 0
+        overheads = _START_SECONDS + self.shards * _SECONDS_PER_SHARD + files * _SECONDS_PER_FILE
+        return overheads + self._seconds_before[-1]
+
+    @property
+    def seconds(self) -> float:
+        return _START_SECONDS + (self.core_seconds - _START_SECONDS) / self.threads
+
+    def ply_seconds(self, ply: int) -> float:
+        """Of one core."""
+        cost = self.costs[ply]
+        seconds = cost.core_seconds
+        if ply <= self.keep_plies:
+            seconds += cost.storing_seconds
+        if self.on_disk:
+            seconds += cost.solved_bytes * _SECONDS_PER_BYTE_WRITTEN
+            seconds += self._bytes_read(ply) * _SECONDS_PER_BYTE_READ
+        return seconds
+
+    def share_done(self, ply: int, share_of_ply: float) -> float:
+        """How far the sweep has come when it is this far through a ply."""
+        left = self._seconds_before[ply + 1] - share_of_ply * self.ply_seconds(ply)
+        return min(max(1 - left / self._seconds_before[-1], 0), 1)
+
+    @property
+    def memory_bytes(self) -> float:
+        """On this machine or, with a cluster elsewhere, for a worker of one thread."""
+        plies = range(len(self.costs))
+        if self.options.cluster is None:
+            waiting = 0 if self.on_disk else self._widest_bytes
+            working = max(self._working_bytes(ply, self.threads) for ply in plies)
+            return _PROCESS_BYTES + waiting + working
+        worker = _PROCESS_BYTES + max(self._working_bytes(ply, threads=1) for ply in plies)
+        if self.options.cluster == LOCAL_CLUSTER:
+            return _PROCESS_BYTES + self.threads * worker
+        return worker
+
+    @property
+    def work_bytes(self) -> float:
+        return self._widest_bytes if self.on_disk else 0
+
+    @property
+    def traffic_bytes(self) -> float:
+        """All that is written to the work folder and read from it."""
+        if not self.on_disk:
+            return 0
+        return sum(cost.solved_bytes + self._bytes_read(ply) for ply, cost in enumerate(self.costs))
+
+    @property
+    def disk_bytes(self) -> float:
+        return self.disk_bytes_up_to(self.keep_plies)
+
+    def disk_bytes_up_to(self, ply: int) -> float:
+        return 1e5 + sum(cost.stored_bytes for cost in self.costs[: ply + 1])
+
+    @cached_property
+    def _seconds_before(self) -> list[float]:
+        return [0, *accumulate(map(self.ply_seconds, range(len(self.costs))))]
+
+    @property
+    def _widest_bytes(self) -> float:
+        """The most that waiting shards take at one time."""
+        sizes = [cost.solved_bytes for cost in self.costs]
+        held = 1 if len(self.sections.regions) == 1 else _OLD_PLY_STILL_HELD
+        return max(max(pair) + held * min(pair) for pair in pairwise([*sizes, 0]))
+
+    def _bytes_read(self, ply: int) -> float:
+        """A shard of the next ply is read once for each region in which it has a mark."""
+        if ply + 1 == len(self.costs):
+            return 0
+        empty_share = 1 - (ply + 1) / sum(self.sections.sizes)
+        readers = sum(1 - empty_share**size for size in self.sections.sizes)
+        return readers * self.costs[ply + 1].solved_bytes
+
+    def _working_bytes(self, ply: int, threads: int) -> float:
+        """What the threads of one process need at worst while they solve a ply."""
+        cost, share = self.costs[ply], self.sections.largest_share(ply)
+        # A shard is copied once as it is finished.
+        shard_bytes = 2 * share * cost.solved_bytes
+        if self.on_disk and ply + 1 < len(self.costs):
+            child = self.sections.largest_share(ply + 1) * self.costs[ply + 1].solved_bytes
+            shard_bytes += len(self.sections.regions) * child
+        in_hand = min(threads, ceil(1 / share)) * shard_bytes
+        if ply <= self.keep_plies:
+            in_hand += min(JOBS_AHEAD_PER_SLOT * threads * share, 1) * cost.stored_bytes
+        tables = cost.solver_bytes + threads * cost.scratch_bytes
+        return _ESTIMATES_MAY_BE_LOW_BY * in_hand + tables
+
+
+def plan_sweep(scheme: Scheme, options: BuildOptions) -> SweepPlan:
+    """The fastest way that fits the memory or, if none does, the way that needs the least."""
+    sections = choose_sections(scheme.game, [cost.boards for cost in scheme.costs()])
+    plan = SweepPlan(scheme, options, sections, _keep_plies(scheme, options), False, cores())
+    if _can_stay_in_memory(plan):
+        return plan
+    for threads in range(cores(), 0, -1):
+        plan = replace(plan, on_disk=True, threads=threads)
+        if plan.memory_bytes <= memory_allowed(options):
+            break
+    return plan
+
+
+def memory_allowed(options: BuildOptions) -> float:
+    """With a cluster elsewhere, this machine's memory says nothing of its workers'."""
+    here = memory_bytes() if options.cluster in (None, LOCAL_CLUSTER) else float("inf")
+    return min(options.memory or here, here)
+
+
+def _can_stay_in_memory(plan: SweepPlan) -> bool:
+    options = plan.options
+    if options.work or options.cluster:
+        return False
+    # After a stop, a ply that is not in the catalogue can be had only from the work folder.
+    if not plan.is_whole and plan.core_seconds > _SECONDS_WORTH_RESUMING:
+        return False
+    room = (
+        memory_allowed(options) if options.memory else _SHARE_OF_MACHINE_FOR_PLIES * memory_bytes()
+    )
+    return _ESTIMATES_MAY_BE_LOW_BY * (plan.memory_bytes - _PROCESS_BYTES) + _PROCESS_BYTES <= room
+
+
+def _keep_plies(scheme: Scheme, options: BuildOptions) -> int:
+    if options.keep_plies is None:
+        return scheme.default_keep_plies()
+    if options.keep_plies < (fewest := scheme.fewest_keep_plies()):
+        raise InputError(
+            f"{scheme.game.rules.name} cannot work out ply {options.keep_plies + 1} on demand.\n"
+            f"Use --keep-plies {fewest} or more."
+        )
+    return min(options.keep_plies, scheme.game.last_ply)
