@@ -57,22 +57,22 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
     """Choose the store unless the options do. Raises if no store can hold the variant."""
     options = options or BuildOptions()
     name, size = game.rules.name, estimate_size(game)
-    rows, obstacle = _plan_rows(game, size), _why_not_packed(game)
-    if options.storage == "packed" or options.packed_only:
-        if obstacle:
-            cure = (
-                f"Leave out {options.packed_only}" if options.packed_only else "Use --storage rows"
-            )
-            raise InputError(f"The packed store cannot hold {name}: it {obstacle}.\n{cure}.")
-        return _plan_packed(game, size, options)
-
+    rows = _plan_rows(game, size)
+    wants_packed = options.storage == "packed" or options.packed_only
     fits_rows = size.positions <= MAX_ROW_POSITIONS and size.edges <= MAX_ROW_EDGES
-    may_pack = options.storage != "rows" and not obstacle
-    if fits_rows and (not may_pack or rows.memory <= memory_allowed(options)):
+    rows_will_do = fits_rows and not wants_packed
+    if rows_will_do and (options.storage == "rows" or rows.memory <= memory_allowed(options)):
         return rows
-    if may_pack:
+
+    obstacle = _why_not_packed(game)
+    if not obstacle and options.storage != "rows":
         packed = _plan_packed(game, size, options)
-        return rows if fits_rows and rows.memory <= packed.memory else packed
+        return rows if rows_will_do and rows.memory <= packed.memory else packed
+    if rows_will_do:
+        return rows
+    if wants_packed:
+        cure = f"Leave out {options.packed_only}" if options.packed_only else "Use --storage rows"
+        raise InputError(f"The packed store cannot hold {name}: it {obstacle}.\n{cure}.")
     remedy = f"The packed store {obstacle}. Try a smaller board, or ttt train."
     raise LimitError(
         f"{name} has about {size.positions:.2g} classes, and the row store holds "
@@ -84,7 +84,7 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
 def _why_not_packed(game: Game) -> str | None:
     """Words to follow "The packed store"."""
     if lack := game.traits.obstacle(*_PACKED_NEEDS):
-        return f"takes no game of which it is true that {lack}"
+        return f"takes no game like this one, as {lack}"
     if game.cells > MAX_PACKED_CELLS:
         return f"takes at most {MAX_PACKED_CELLS} cells"
     return scheme_for(game).obstacle()
