@@ -1,0 +1,121 @@
+"""One step of the sweep: the worths of some blocks, from those of the blocks one mark later."""
+
+from collections.abc import Sequence
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.rules.positions import Array, Bitboards, O, X, marks_in
+from catalog.solve.packed.chance import kernels
+from catalog.solve.packed.chance.kernels import Lines, Links
+from catalog.solve.packed.chance.stakes import Stakes
+from catalog.solve.packed.sections import MAX_REGIONS
+from catalog.rules.positions import DRAW
+from catalog.solve.compiled import compile_kernels
+from catalog.support.progress import Progress
+
+BOARDS_AT_ONCE = 1 << 18
+"""So many boards fit in the processor's cache, and take a few milliseconds."""
+
+_compiled: set[type] = set()
+
+
+class Layer(NamedTuple):
+    """Blocks of equally many marks: a row for each, with a place for each root and pattern."""
+
+    worths: Array
+    draws: Array
+    """The draw worths. Its rows are empty when no odds are wanted."""
+
+    @classmethod
+    def blank(cls, blocks: int, places: int, number_type: type, with_odds: bool) -> "Layer":
+        draws = np.empty((blocks, places if with_odds else 0))
+        return cls(np.empty((blocks, places), number_type), draws)
+
+    def part(self, span: slice) -> "Layer":
+        return Layer(self.worths[span], self.draws[span])
+
+
+class BestMoves:
+    """Finds the best moves of blocks, in room of its own: each thread needs one."""
+
+    def __init__(self, links: Links, children: Sequence[Layer], layer: Layer) -> None:
+        self._links, self._layer = links, layer
+        # The kernel is compiled for one kind of tuple: of one length, and all read-only.
+        padded = [*children, *[children[0]] * (MAX_REGIONS - len(children))]
+        self._child_worths = tuple(_read_only(child.worths) for child in padded)
+        self._child_draws = tuple(_read_only(child.draws) for child in padded)
+        self._number_type = children[0].worths.dtype
+        places, draw_places = layer.worths.shape[1], layer.draws.shape[1]
+        self._route = kernels.Route(*np.empty((3, kernels.ROW), np.int64))
+        self._scratch = kernels.Scratch(
+            worths=np.empty(places, self._number_type),
+            draws=np.empty(draw_places),
+            draw_sums=np.empty((2, draw_places)),
+            ties=np.empty((2, draw_places), np.int32),
+        )
+
+    def least_worths(self, span: slice) -> Array:
+        """By token, block and place: the worth after the best move. Fills in the draw worths."""
+        part = self._layer.part(span)
+        least = np.empty((2, *part.worths.shape), self._number_type)
+        kernels.find_best_moves(
+            self._links,
+            span.start,
+            self._child_worths,
+            self._child_draws,
+            least,
+            part.draws,
+            self._route,
+            self._scratch,
+        )
+        return least
+
+    def back_up(self, span: slice) -> None:
+        """Fill in the worths of a span of blocks, as if none of their boards held a line."""
+        least, worths = self.least_worths(span), self._layer.worths[span]
+        np.add(least[X], least[O], out=worths, dtype=worths.dtype)
+        np.negative(worths, out=worths)
+
+
+def last_boards(roots: Sequence[Stakes], marks: int, patterns: int) -> tuple[Array, Array, Array]:
+    """For the ply after which nobody moves: the worths and draw worths of boards with no line.
+
+    Both are tables by root and number of Xs. The third array gives that number for each pattern.
+    """
+    result = roots[0].game.full_board_result
+    worths = np.array([stakes.worths_of_result(marks, result) for stakes in roots], object)
+    draws = np.array([[root.share(stake) for stake in root.table[marks]] for root in roots])
+    if result != DRAW:
+        draws[:] = 0
+    return worths, draws, marks_in(np.arange(patterns))
+
+
+def mark_lines(blocks: Bitboards, lines: Lines, line_worths: Array, layer: Layer) -> None:
+    kernels.mark_lines(blocks, lines, line_worths, layer.worths, layer.draws)
+
+
+def compile_for(
+    number_types: Sequence[type], progress: Progress, cancelled: Event | None = None
+) -> bool:
+    """Have the kernels ready for worths of these types. Returns False if cancelled first."""
+    missing = [number_type for number_type in number_types if number_type not in _compiled]
+    return not missing or compile_kernels(lambda: _first_calls(missing), progress, cancelled)
+
+
+def _first_calls(number_types: Sequence[type]) -> None:
+    """Run the kernels on no blocks at all."""
+    row, table = np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
+    links = Links(row, table, table, table, table, row, table, 0)
+    for number_type in number_types:
+        layer = Layer.blank(0, 1, number_type, with_odds=False)
+        BestMoves(links, [layer], layer).back_up(slice(0, 0))
+        mark_lines(row, Lines(row, row, row), np.zeros((1, 2, 1), number_type), layer)
+        _compiled.add(number_type)
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

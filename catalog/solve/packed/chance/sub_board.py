@@ -1,0 +1,139 @@
+"""Solving positions from their own *sub-boards*: every way to fill the cells that they leave empty.
+
+The position is the *root*. Its empty cells are numbered from 0 and swept as a small board of their
+own, with no symmetry, on which a line counts if the root's marks in it are all of one token.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from catalog.rules.game import Game
+from catalog.rules.positions import Array, Indexes, Positions, marks_in, planes_of, spans
+from catalog.solve.packed.chance.index import patterns_of, sets_of_size
+from catalog.solve.packed.chance.kernels import Lines, Links
+from catalog.solve.packed.chance.layers import (
+    BOARDS_AT_ONCE,
+    BestMoves,
+    Layer,
+    last_boards,
+    mark_lines,
+)
+from catalog.solve.packed.chance.stakes import stakes_of
+from catalog.solve.packed.chance.wide import WorthPool
+from catalog.solve.values import Values
+
+
+class SubBoards:
+    """The sub-boards of some open roots of one ply, swept side by side.
+
+    `layers[marks]` holds the boards with so many more marks than their root, once they are solved.
+    """
+
+    def __init__(self, game: Game, roots: Positions) -> None:
+        self.game, self.roots = game, roots
+        self.ply = int(roots.ply[0])
+        self.depth = game.last_ply - self.ply
+        self.layers: dict[int, Layer] = {}
+        self._empty = game.full & ~(roots.x | roots.o)
+        self._cells = int(marks_in(self._empty)[0])
+        # Roots with equally many Xs share their stakes.
+        root_xs, self._stakes_number = np.unique(marks_in(roots.x), return_inverse=True)
+        self._stakes = [stakes_of(game, xs, self.ply - xs) for xs in root_xs.tolist()]
+        widths = {stakes.number_type(0) for stakes in self._stakes}
+        self._is_wide = object in widths
+        # Narrower numbers would gain little beside the odds, and each width must be compiled.
+        self._number_type = np.int64 if np.int64 in widths and not self._is_wide else np.int32
+        self._worths_by_rank: dict[int, Array] = {}
+        self._lines = self._live_lines()
+
+    def sweep(self, keep: int) -> Iterator[float]:
+        """Solve every layer, and keep those of up to `keep` marks.
+
+        Yields the share that is done every few milliseconds, so that the caller can stop.
+        """
+        sizes = [comb(self._cells, marks) << marks for marks in range(self.depth + 1)]
+        for marks in reversed(range(self.depth + 1)):
+            for part in self._solve_layer(marks):
+                yield (sum(sizes[marks + 1 :]) + part * sizes[marks]) / sum(sizes)
+            if marks + 1 > keep:
+                self.forget(marks + 1)
+
+    def forget(self, marks: int) -> None:
+        self.layers.pop(marks, None)
+        self._worths_by_rank.pop(marks, None)
+
+    def values(self, positions: Positions, root: Indexes) -> Values:
+        """The values of open positions, each of which follows the root of this number."""
+        values = Values.unknown(self.game, len(positions))
+        added = (positions.x | positions.o) & self._empty[root]
+        blocks, patterns = patterns_of(added, self._empty[root]), patterns_of(positions.x, added)
+        groups = marks_in(added) * len(self._stakes) + self._stakes_number[root]
+        for group in np.unique(groups).tolist():
+            marks, stakes_number = divmod(group, len(self._stakes))
+            at = np.flatnonzero(groups == group)
+            row = sets_of_size(self._cells, marks).searchsorted(blocks[at])
+            place = (root[at] << marks) | patterns[at]
+            worths, draws = (table[row, place] for table in self.layers[marks])
+            if self._is_wide:
+                worths = self._worths_by_rank[marks][worths]
+            xs = marks_in(patterns[at])
+            values[at] = self._stakes[stakes_number].values(marks, xs, worths, draws)
+        return values
+
+    def _solve_layer(self, marks: int) -> Iterator[float]:
+        blocks, places = sets_of_size(self._cells, marks), len(self.roots) << marks
+        layer = Layer.blank(len(blocks), places, self._number_type, with_odds=True)
+        pool = WorthPool(self._worths_by_rank.get(marks + 1)) if self._is_wide else None
+
+        def as_held(worths: Array) -> Array:
+            """A table of worths for each kind of stakes, as the layer holds them, for each root."""
+            held = pool.numbers(worths) if pool else worths.astype(self._number_type)
+            by_root: Array = held[self._stakes_number]
+            return by_root
+
+        best_moves = None
+        if marks == self.depth:
+            worths, draws, xs = last_boards(self._stakes, marks, 1 << marks)
+            layer.worths[:] = as_held(worths)[:, xs].ravel()
+            layer.draws[:] = draws[self._stakes_number][:, xs].ravel()
+        else:
+            best_moves = BestMoves(_links(self._cells, marks), [self.layers[marks + 1]], layer)
+
+        line_worths = as_held(np.array([s.worths_of_lines(marks) for s in self._stakes], object))
+        for span in spans(len(blocks), BOARDS_AT_ONCE // places):
+            if best_moves and pool:
+                layer.worths[span] = pool.back_up(best_moves.least_worths(span))
+            elif best_moves:
+                best_moves.back_up(span)
+            mark_lines(blocks[span], self._lines, line_worths, layer.part(span))
+            yield span.stop / len(blocks)
+        if pool:
+            self._worths_by_rank[marks] = pool.rank(layer.worths)
+        self.layers[marks] = layer
+
+    def _live_lines(self) -> Lines:
+        lines = self.game.lines
+        spoilers = np.stack((self.roots.o, self.roots.x), axis=1)
+        root, token, line = np.nonzero((spoilers[:, :, None] & lines) == 0)
+        needed = patterns_of(lines[line], self._empty[root])
+        return Lines(np.ascontiguousarray(root), np.ascontiguousarray(token), needed)
+
+
+@lru_cache(maxsize=128)
+def _links(cells: int, marks: int) -> Links:
+    blocks = sets_of_size(cells, marks)
+    cell = np.nonzero(planes_of(~blocks, cells))[1].reshape(len(blocks), -1).copy()
+    child_block = blocks[:, None] | (1 << cell)
+    return Links(
+        blocks=blocks,
+        cell=cell,
+        symmetry=np.zeros_like(cell),
+        child_block=child_block,
+        child_number=sets_of_size(cells, marks + 1).searchsorted(child_block),
+        child_layer=np.zeros(cells - marks, np.int64),
+        permutations=np.arange(cells)[None, :],
+        fold=0,
+    )
