@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.rules.positions import Array, Bitboards, O, X, marks_in
+from catalog.rules.positions import DRAW, Array, Bitboards, O, X, marks_in
+from catalog.solve.compiled import compile_kernels
 from catalog.solve.packed.chance import kernels
 from catalog.solve.packed.chance.kernels import Lines, Links
 from catalog.solve.packed.chance.stakes import Stakes
 from catalog.solve.packed.sections import MAX_REGIONS
-from catalog.rules.positions import DRAW
-from catalog.solve.compiled import compile_kernels
 from catalog.support.progress import Progress
 
 BOARDS_AT_ONCE = 1 << 18

@@ -18,13 +18,24 @@ stake is 0, and so needs no case of its own.
 """
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import gcd
 
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, UNDECIDED, Array, Counts, O, Positions, X, bitboards_of, planes_of
+from catalog.rules.positions import (
+    DRAW,
+    SECOND,
+    UNDECIDED,
+    Array,
+    Counts,
+    O,
+    Positions,
+    X,
+    bitboards_of,
+    planes_of,
+)
 from catalog.solve.values import NO_PLIES, Values
 
 # Odds below this are what rounding leaves of a difference that is really 0.
@@ -39,6 +50,7 @@ class Stakes:
 
     def __init__(self, game: Game, root_xs: int, root_os: int) -> None:
         self.game = game
+        self._scales = cache(self._work_out_scales)
         self.root_ply = root_xs + root_os
         weights = _token_weights(game)
         depth = game.last_ply - self.root_ply
@@ -76,29 +88,33 @@ class Stakes:
         results = self.game.line_results[last_mover]
         return [self.worths_of_result(marks, result) for result in results]
 
-    def values(self, marks: int, xs: Counts, worths: Array, draw_worths: Array | None) -> Values:
-        """The values of open boards, from their worths. Without draw worths, the odds are NaN."""
+    def values(self, marks: int, xs: Counts, worths: Array, draw_worths: Array) -> Values:
+        """The values of open boards, from their worths. A draw worth of NaN gives odds of NaN."""
         game = self.game
-        stakes = [max(stake, 1) for stake in self.table[marks]]
-        if (self.root_ply + marks) % 2:
+        divisors, factors, draw_divisors = (table[xs] for table in self._scales(marks))
+        if (self.root_ply + marks) % 2 == SECOND:
             worths = -worths
         # Dividing first keeps every step within the width of the answer.
-        scales = [Fraction(game.denominator, stake) for stake in stakes]
-        divisors = np.array([scale.denominator for scale in scales], object)
-        factors = np.array([scale.numerator for scale in scales], game.score_type)
-        if worths.dtype != object:
-            divisors = divisors.astype(np.int64)
-        numerators = (worths // divisors[xs]).astype(game.score_type) * factors[xs]
+        numerators = (worths // divisors).astype(game.score_type) * factors
 
-        odds = np.full((len(xs), 3), np.nan)
-        if draw_worths is not None:
-            scores = (numerators / game.denominator).astype(np.float64)
-            draws = draw_worths / np.array([self.share(stake) or 1 for stake in stakes])[xs]
-            odds = np.stack(((1 - draws + scores) / 2, (1 - draws - scores) / 2, draws), axis=1)
-            odds[odds < _ROUNDING] = 0
-            odds[odds > 1 - _ROUNDING] = 1
+        scores = (numerators / game.denominator).astype(np.float64)
+        draws = draw_worths / draw_divisors
+        odds = np.stack(((1 - draws + scores) / 2, (1 - draws - scores) / 2, draws), axis=1)
+        odds[odds < _ROUNDING] = 0
+        odds[odds > 1 - _ROUNDING] = 1
         winner = np.full(len(xs), UNDECIDED, np.int8)
         return Values(winner, np.full(len(xs), NO_PLIES, np.int16), numerators, odds)
+
+    def _work_out_scales(self, marks: int) -> tuple[Array, Array, Array]:
+        """By Xs: what to divide a worth by, and to multiply it by; what to divide a draw worth by."""
+        stakes = [max(stake, 1) for stake in self.table[marks]]
+        scales = [Fraction(self.game.denominator, stake) for stake in stakes]
+        is_wide = self.number_type(marks) is object
+        return (
+            np.array([scale.denominator for scale in scales], object if is_wide else np.int64),
+            np.array([scale.numerator for scale in scales], self.game.score_type),
+            np.array([self.share(stake) for stake in stakes]),
+        )
 
     def share(self, stake: int) -> float:
         """A stake in the unit of draw worths: a power of two so large that no float overflows."""

@@ -43,7 +43,10 @@ class ChanceSolver:
         self._regions = self._index.renumbered(np.array(sections.regions))
 
     def solve(self, shard: Shard, children: Sequence[Solved | None], threads: int) -> Solved:
-        blocks, patterns = self._index.blocks(self._sections, shard), self._index.patterns(self._ply)
+        blocks, patterns = (
+            self._index.blocks(self._sections, shard),
+            self._index.patterns(self._ply),
+        )
         layer = Layer.blank(len(blocks), patterns, self._number_type, self._with_odds)
 
         def solve_span(span: slice) -> None:
