@@ -44,7 +44,7 @@ def why_no_sub_board(game: Game) -> str | None:
 
 
 class SubBoardOracle:
-    """Exact scores and odds, or UNKNOWN for a position that has too many empty cells for the budget.
+    """Exact scores and odds, or UNKNOWN for a position with too many empty cells for the budget.
 
     One sweep gives a position and all its moves, so `detail` saves nothing. No sweep takes long
     enough to be worth a place in `proofs`.

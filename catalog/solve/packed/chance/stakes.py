@@ -106,7 +106,7 @@ class Stakes:
         return Values(winner, np.full(len(xs), NO_PLIES, np.int16), numerators, odds)
 
     def _work_out_scales(self, marks: int) -> tuple[Array, Array, Array]:
-        """By Xs: what to divide a worth by, and to multiply it by; what to divide a draw worth by."""
+        """By Xs: the divisor and the factor of a worth, and the divisor of a draw worth."""
         stakes = [max(stake, 1) for stake in self.table[marks]]
         scales = [Fraction(self.game.denominator, stake) for stake in stakes]
         is_wide = self.number_type(marks) is object
