@@ -33,7 +33,6 @@ _SECONDS_TO_COUNT_A_SET = 3e-7
 _SECONDS_TO_STORE_A_BYTE = 4e-9
 _STORED_SHARE_OF_WORTHS = 0.5
 _STORED_SHARE_OF_DRAWS = 0.3
-_SCRATCH_BYTES_PER_PATTERN = 60
 _SCRATCH_BYTES = 30_000_000
 
 
@@ -105,8 +104,7 @@ class ChanceScheme(Scheme):
             storing_seconds=solved_bytes * _SECONDS_TO_STORE_A_BYTE,
             stored_bytes=boards * stored_bytes,
             solver_bytes=2**game.open_cells * 3 if ply == game.last_ply else 0,
-            scratch_bytes=_SCRATCH_BYTES
-            + patterns * (_SCRATCH_BYTES_PER_PATTERN if draw_bytes else 3 * worth_bytes),
+            scratch_bytes=_SCRATCH_BYTES + patterns * (3 * worth_bytes + 4 * draw_bytes),
         )
 
 

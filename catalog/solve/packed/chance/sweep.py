@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Bitboards, O, X, planes_of, spans
+from catalog.rules.positions import Array, Bitboards, O, X, planes_of, spans
 from catalog.solve.packed.chance.census import tallies_of_ply
 from catalog.solve.packed.chance.index import index_of
 from catalog.solve.packed.chance.kernels import Lines, Links
@@ -43,10 +43,8 @@ class ChanceSolver:
         self._regions = self._index.renumbered(np.array(sections.regions))
 
     def solve(self, shard: Shard, children: Sequence[Solved | None], threads: int) -> Solved:
-        blocks, patterns = (
-            self._index.blocks(self._sections, shard),
-            self._index.patterns(self._ply),
-        )
+        blocks = self._index.blocks(self._sections, shard)
+        patterns = self._index.patterns(self._ply)
         layer = Layer.blank(len(blocks), patterns, self._number_type, self._with_odds)
 
         def solve_span(span: slice) -> None:
@@ -61,7 +59,7 @@ class ChanceSolver:
         list(in_order(solve_span, tasks, threads) if threads > 1 else map(solve_span, tasks))
         return {"blocks": blocks, **layer._asdict(), COUNTS: np.array([len(blocks)])}
 
-    def tallies(self, counts: np.ndarray) -> list[Tally]:
+    def tallies(self, counts: Array) -> list[Tally]:
         """Who has won a board needs no solving, so the whole game is counted apart."""
         return tallies_of_ply(self._game, self._ply)
 
