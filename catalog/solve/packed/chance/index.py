@@ -15,7 +15,8 @@ most boards lie, and a move elsewhere needs no turning, which is what makes the 
 tables depend on all this, so it is frozen.
 """
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -53,6 +54,7 @@ class BlockIndex:
         self.permutations = np.ascontiguousarray(new_number[group[:, old_cells]])
         self._renumbering = _CellMaps(new_number[None, :])
         self._symmetries = _CellMaps(self.permutations)
+        self._subsets = cache(self._list_subsets)
         self.lines = self.renumbered(game.lines)
 
     def patterns(self, ply: int) -> int:
@@ -71,15 +73,15 @@ class BlockIndex:
         occupied = np.zeros(1, np.int64)
         for region, marks in zip(sections.regions, shard, strict=True):
             occupied = (self._subsets(region, marks)[:, None] | occupied).ravel()
-        for symmetry in range(1, len(self.permutations)):
-            occupied = occupied[occupied <= self._symmetries.image(occupied, symmetry)]
-        return np.sort(occupied)
+        parts = (occupied[span] for span in self._spans(len(occupied)))
+        blocks = [part[part == self.images(part).min(axis=0)] for part in parts]
+        return np.sort(np.concatenate(blocks))
 
     def locate(self, positions: Positions) -> tuple[Bitboards, Indexes]:
         """The block and the pattern of each position."""
         occupied, x = self.renumbered(positions.x | positions.o), self.renumbered(positions.x)
         symmetry = np.empty(len(positions), np.int64)
-        for span in spans(len(positions), _IMAGES_AT_ONCE // len(self.permutations)):
+        for span in self._spans(len(positions)):
             symmetry[span] = self.images(occupied[span]).argmin(axis=0)
         blocks = self._symmetries.image(occupied, symmetry)
         x = self._symmetries.image(x, symmetry)
@@ -88,7 +90,10 @@ class BlockIndex:
             x = np.minimum(x, o)
         return blocks, patterns_of(x, blocks)
 
-    def _subsets(self, region: int, size: int) -> Bitboards:
+    def _spans(self, count: int) -> Iterator[slice]:
+        return spans(count, _IMAGES_AT_ONCE // len(self.permutations))
+
+    def _list_subsets(self, region: int, size: int) -> Bitboards:
         cells = np.flatnonzero(planes_of(self.renumbered(np.array([region])), self.cells))
         return planes_of(sets_of_size(len(cells), size), len(cells)) @ (1 << cells)
 
@@ -102,7 +107,7 @@ class _CellMaps:
             for first in range(0, maps.shape[1], _CELLS_PER_TABLE)
         }
 
-    def image(self, bitboards: Bitboards, which: Indexes | int | slice) -> Bitboards:
+    def image(self, bitboards: Bitboards, which: Indexes | int) -> Bitboards:
         """Each bitboard under one map, or under its own."""
         image: Array = np.zeros(1, np.int64)
         for first, table in self._tables.items():
@@ -110,7 +115,11 @@ class _CellMaps:
         return image
 
     def images(self, bitboards: Bitboards) -> Bitboards:
-        return self.image(bitboards, slice(None))
+        """Each bitboard under every map: a row for each map."""
+        images: Array = np.zeros(1, np.int64)
+        for first, table in self._tables.items():
+            images = images | table.take((bitboards >> first) & (table.shape[1] - 1), axis=1)
+        return images
 
 
 @lru_cache(maxsize=32)

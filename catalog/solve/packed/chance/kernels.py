@@ -173,10 +173,16 @@ def copy_in_order(child: Array, start: int, route: Route, into: Array) -> None:
 @kernel_step
 def _copy_rows(child: Array, start: int, route: Route, into: Array, run: int) -> None:
     rows = len(into) >> ROW_BITS
+    # Four runs at a time, as the steps between them are always the same and can stay in registers.
+    second, third, fourth = route.in_row[run], route.in_row[2 * run], route.in_row[3 * run]
     for row in range(rows):
-        for number in range(ROW // run):
-            place = number * run
-            _copy_run(into, row * ROW + place, child, start ^ route.in_row[place], run)
+        for number in range(ROW // (4 * run)):
+            place = number * 4 * run
+            to, first = row * ROW + place, start ^ route.in_row[place]
+            _copy_run(into, to, child, first, run)
+            _copy_run(into, to + run, child, first ^ second, run)
+            _copy_run(into, to + 2 * run, child, first ^ third, run)
+            _copy_run(into, to + 3 * run, child, first ^ fourth, run)
         start ^= route.to_next_row[trailing_zeros(row + 1)]
     for place in range(len(into) % ROW):
         into[rows * ROW + place] = child[start ^ route.in_row[place]]

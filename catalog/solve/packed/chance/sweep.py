@@ -40,7 +40,10 @@ class ChanceSolver:
             token=np.repeat([X, O], len(lines)),
             cells=np.tile(lines, 2),
         )
-        self._regions = self._index.renumbered(np.array(sections.regions))
+        regions = self._index.renumbered(np.array(sections.regions))
+        self._region_of_cell = planes_of(regions, self._index.cells).argmax(axis=0)
+        self._cells_by_region = np.argsort(self._region_of_cell, kind="stable")
+        self._cell_images = 1 << self._index.permutations
 
     def solve(self, shard: Shard, children: Sequence[Solved | None], threads: int) -> Solved:
         blocks = self._index.blocks(self._sections, shard)
@@ -79,30 +82,25 @@ class ChanceSolver:
             mark_lines(blocks[span], self._lines, self._line_worths, layer.part(span))
 
     def _links(self, blocks: Bitboards, children: Sequence[Solved | None]) -> Links:
-        """The moves of the blocks, region by region."""
+        """The moves of the blocks. Each region's cells come together, and so do its moves."""
         index = self._index
-        images = index.images(blocks)
-        columns, child_layer = [], []
-        for region, child in zip(self._regions, children, strict=True):
-            if child is None:
-                continue
-            empty = planes_of(region & ~blocks, index.cells)
-            cell = np.nonzero(empty)[1].reshape(len(blocks), -1)
-            child_images = images[:, :, None] | (1 << index.permutations)[:, cell]
-            symmetry, child_block = child_images.argmin(axis=0), child_images.min(axis=0)
-            child_layer += [len(columns)] * cell.shape[1]
-            columns.append((cell, symmetry, child_block, child["blocks"].searchsorted(child_block)))
-        cell, symmetry, child_block, child_number = (
-            np.ascontiguousarray(np.concatenate(parts, axis=1))
-            for parts in zip(*columns, strict=True)
-        )
+        is_empty = planes_of(~blocks, index.cells)[:, self._cells_by_region]
+        cell = self._cells_by_region[np.nonzero(is_empty)[1].reshape(len(blocks), -1)]
+        child_images = index.images(blocks)[:, :, None] | self._cell_images.take(cell, axis=1)
+        child_block = child_images.min(axis=0)
+        region = self._region_of_cell[cell[0]]
+        open_regions, child_layer = np.unique(region, return_inverse=True)
+        child_number = np.empty_like(cell)
+        for number, child in zip(open_regions, filter(None, children), strict=True):
+            moves = region == number
+            child_number[:, moves] = child["blocks"].searchsorted(child_block[:, moves])
         return Links(
-            blocks,
-            cell,
-            symmetry,
-            child_block,
-            child_number,
-            np.array(child_layer),
-            index.permutations,
-            index.fold,
+            blocks=blocks,
+            cell=cell,
+            symmetry=child_images.argmin(axis=0),
+            child_block=child_block,
+            child_number=child_number,
+            child_layer=child_layer,
+            permutations=index.permutations,
+            fold=index.fold,
         )
