@@ -60,6 +60,12 @@ class ChanceScheme(Scheme):
     def fewest_keep_plies(self) -> int:
         return first_ply_in_reach(self.game, inf)
 
+    def compile(self) -> None:
+        from catalog.solve.packed.chance.layers import compile_for
+
+        stakes = stakes_of(self.game)
+        compile_for({stakes.number_type(ply) for ply in range(self.game.last_ply + 1)})
+
     def solver(self, sections: Sections, ply: int) -> PlySolver:
         from catalog.solve.packed.chance.sweep import ChanceSolver
 

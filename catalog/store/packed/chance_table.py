@@ -4,12 +4,8 @@ import numpy as np
 
 from catalog.rules.positions import (
     UNDECIDED,
-    Bitboards,
-    Indexes,
     Positions,
-    bitboards_of,
     marks_in,
-    planes_of,
 )
 from catalog.solve.packed.chance.index import index_of
 from catalog.solve.packed.chance.stakes import stakes_of
@@ -30,16 +26,6 @@ class ChanceTable(PackedTable[ChanceChunk]):
 
     def unpack(self, frame: bytes) -> ChanceChunk:
         return unpack_chunk(frame)
-
-    def colourings(self, ply: int) -> int:
-        return 1 << ply
-
-    def boards_in(self, ply: int, occupied: Bitboards, numbers: Indexes) -> Positions:
-        is_taken = planes_of(occupied, self.game.cells).astype(bool)
-        is_x = np.zeros_like(is_taken)
-        is_x[is_taken] = planes_of(numbers, ply).ravel()
-        x = bitboards_of(is_x)
-        return Positions(x, occupied ^ x, np.full(len(x), ply % 2))
 
     def _read(self, ply: int, positions: Positions) -> Values:
         """The values of open positions of one ply."""

@@ -1,23 +1,19 @@
 """One step of the sweep: the worths of some blocks, from those of the blocks one mark later."""
 
-from collections.abc import Sequence
-from threading import Event
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from catalog.rules.positions import DRAW, Array, Bitboards, O, X, marks_in
-from catalog.solve.compiled import compile_kernels
 from catalog.solve.packed.chance import kernels
 from catalog.solve.packed.chance.kernels import Lines, Links
 from catalog.solve.packed.chance.stakes import Stakes
 from catalog.solve.packed.sections import MAX_REGIONS
-from catalog.support.progress import Progress
 
 BOARDS_AT_ONCE = 1 << 18
 """So many boards fit in the processor's cache, and take a few milliseconds."""
 
-_compiled: set[type] = set()
 
 
 class Layer(NamedTuple):
@@ -95,23 +91,14 @@ def mark_lines(blocks: Bitboards, lines: Lines, line_worths: Array, layer: Layer
     kernels.mark_lines(blocks, lines, line_worths, layer.worths, layer.draws)
 
 
-def compile_for(
-    number_types: Sequence[type], progress: Progress, cancelled: Event | None = None
-) -> bool:
-    """Have the kernels ready for worths of these types. Returns False if cancelled first."""
-    missing = [number_type for number_type in number_types if number_type not in _compiled]
-    return not missing or compile_kernels(lambda: _first_calls(missing), progress, cancelled)
-
-
-def _first_calls(number_types: Sequence[type]) -> None:
-    """Run the kernels on no blocks at all."""
+def compile_for(number_types: Iterable[type]) -> None:
+    """Have the kernels ready for worths of these types, by running them on no blocks at all."""
     row, table = np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
     links = Links(row, table, table, table, table, row, table, 0)
     for number_type in number_types:
         layer = Layer.blank(0, 1, number_type, with_odds=False)
         BestMoves(links, [layer], layer).back_up(slice(0, 0))
         mark_lines(row, Lines(row, row, row), np.zeros((1, 2, 1), number_type), layer)
-        _compiled.add(number_type)
 
 
 def _read_only(array: Array) -> Array:

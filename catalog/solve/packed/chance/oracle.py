@@ -33,6 +33,8 @@ _MARKS_REMEMBERED = 6
 _recent_sweeps: deque[SubBoards] = deque(maxlen=4)
 """The first layers of the last large sweeps, 20 MB each at most, for the moves that come next."""
 
+_compiled_types: set[type] = set()
+
 
 def why_no_sub_board(game: Game) -> str | None:
     """Why the game's positions cannot be solved from their sub-boards, or None if they can."""
@@ -149,11 +151,19 @@ class SubBoardOracle:
         return sweep
 
     def _compile(self) -> bool:
+        """Have the kernels ready before the clock starts. Returns False if cancelled first."""
+        from catalog.solve.compiled import compile_kernels
         from catalog.solve.packed.chance.layers import compile_for
 
-        widest = stakes_of(self.game).number_type(0)
-        number_types = (np.int32, np.int64) if widest in (np.int64, object) else (np.int32,)
-        return compile_for(number_types, self.budget.progress, self.budget.cancelled)
+        needed: set[type] = {np.int32}
+        if stakes_of(self.game).number_type(0) in (np.int64, object):
+            needed.add(np.int64)
+        if not needed <= _compiled_types:
+            budget = self.budget
+            if not compile_kernels(lambda: compile_for(needed), budget.progress, budget.cancelled):
+                return False
+            _compiled_types.update(needed)
+        return True
 
 
 def _remember(sweep: SubBoards) -> None:
