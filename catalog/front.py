@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from catalog.analysis.play import Match
     from catalog.analysis.players.roster import PlayerSpec, Roster
     from catalog.notation.tables.records import Source
+    from catalog.export.choosing.filters import Span
+    from catalog.export.files.download import Download
     from catalog.query.answers import (
         Check,
         Count,
@@ -93,20 +95,39 @@ class Catalog:
         *specs: FilePath,
         storage: str | None = None,
         force: bool = False,
+        keep_plies: int | None = None,
+        memory: int | str | None = None,
+        work: FilePath | None = None,
+        cluster: str | None = None,
+        dry_run: bool = False,
         progress: Progress = silent,
-    ) -> list[Variant]:
-        """Enumerate, solve and store each variant that is missing; with no spec, every preset.
+    ) -> Answers[Any]:
+        """Enumerate, solve and store each missing variant; with no spec, the small presets.
 
-        `progress` is called with a description and the fraction done. A variant that cannot fit
-        raises InputError before anything is written.
+        Gives a Variant for each or, with `dry_run`, builds nothing and gives a BuildPlan for each.
+        `keep_plies` stores only the early plies. `memory`, such as "4GB", is kept to by way of
+        shards in `work`, a folder or an fsspec URL. `cluster` is a Dask scheduler's address, or
+        "local". A variant that cannot fit raises InputError before anything is written.
         """
+        from catalog.query.answers import BuildPlan
         from catalog.query.variants import describe
         from catalog.rules.variant import SMALL_PRESETS
-        from catalog.store.building import build
+        from catalog.store import building
+        from catalog.store.planning.options import BuildOptions
+        from catalog.store.upkeep.repair import repairing
 
-        wanted = list(dict.fromkeys(map(self._tablebases.rules, specs or SMALL_PRESETS)))
-        build(self._tablebases, wanted, storage, force, progress)
-        return [describe(self._tablebases, rules) for rules in wanted]
+        tablebases, database = self._tablebases, self._tablebases.database
+        wanted = list(dict.fromkeys(map(tablebases.rules, specs or SMALL_PRESETS)))
+        options = BuildOptions.checked(storage, keep_plies, memory, work, cluster)
+        if dry_run:
+            return Answers(BuildPlan(**building.dry_run(database, r, options)) for r in wanted)
+        write = partial(building.build, database, wanted, options, force, progress)
+        if force:
+            # This is the cure for damage, so it must work on a damaged file.
+            repairing(database, write, progress, redone=[rules.name for rules in wanted])
+        else:
+            write()
+        return Answers(describe(tablebases, rules) for rules in wanted)
 
     def variants(
         self,
@@ -146,12 +167,20 @@ class Catalog:
 
     def drop(self, *specs: FilePath, variant: FilePath | None = None) -> list[str]:
         """Remove variants and return their names. If one is not built, none is removed."""
-        from catalog.store.building import drop
+        from catalog.store.upkeep.dropping import drop
 
-        return drop(
-            self._tablebases,
-            [self._tablebases.rules(s) for s in (*specs, variant) if s is not None],
-        )
+        return drop(self._tablebases, [spec for spec in (*specs, variant) if spec is not None])
+
+    def copy(
+        self, *specs: FilePath, to: FilePath, force: bool = False, progress: Progress = silent
+    ) -> list[str]:
+        """Copy built variants into another catalogue, new or not, and return their names.
+
+        All arrive or none. One that is there already is kept, unless `force`.
+        """
+        from catalog.store.upkeep.copying import copy
+
+        return copy(self._tablebases, specs, Path(to), force, progress)
 
     def verify(
         self,
@@ -159,13 +188,11 @@ class Catalog:
         *,
         sample: int | None = None,
         progress: Progress = silent,
-    ) -> list[Check]:
-        """Check the file and one built variant, or all. Faults are reported, not raised."""
+    ) -> Answers[Check]:
+        """Check the file and one variant, or all. Faults are reported, not raised."""
         from catalog.query.verify import verify
 
-        tablebases = self._tablebases
-        variants = tablebases.built() if variant is None else [tablebases.rules(variant)]
-        return verify(tablebases, variants or [tablebases.rules("classic")], sample, progress)
+        return Answers(verify(self._tablebases, variant, sample, progress))
 
     def lookup(
         self,
@@ -316,38 +343,69 @@ class Catalog:
         terminal: bool | None = None,
         ply: int | None = None,
         winner: str | None = None,
+        outcome: str | None = None,
+        plies: Span | None = None,
+        safe_moves: Span | None = None,
         classes: bool = False,
         swap: bool = False,
         split: str | Sequence[float] | None = None,
         sample: int | None = None,
+        balance: str | None = None,
         seed: int = 0,
+        limit: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        search: bool = True,
+        side: str | None = None,
         board: object = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         depth: int | None = None,
         hub: bool = False,
         force: bool = False,
         progress: Progress = silent,
     ) -> Export:
-        """Write positions, moves, games, uci or graph to a path, to "-" or to a binary file.
+        """Write positions, moves, games, uci, graph or strategy to a path, "-" or a binary file.
 
-        A path appears whole or not at all, and its extension picks the format.
+        A path appears whole or not at all, and its extension picks the format. `plies` and
+        `safe_moves` are a number, a pair, or text such as "3-7". The answer's `notes` say if
+        fewer positions were found than `sample` asked for.
         """
-        from catalog.export.dataset import Request
-        from catalog.export.writing import Target, export
+        from catalog.export.exports import Request, Target, write_export
 
-        request = Request(kind, terminal, ply, winner, classes, swap, split, sample, seed)
-        target = Target(output, format, hub, force, progress)
-        return export(self._tablebases, variant, request, target, board, depth)
+        request = Request(
+            kind, terminal=terminal, ply=ply, winner=winner, outcome=outcome, plies=plies, safe_moves=safe_moves,
+            classes=classes, swap=swap, split=split, sample=sample, balance=balance, seed=seed, limit=limit, timeout=timeout,
+            search=search, side=side, board=board, marks=marks, planes=planes, depth=depth, progress=progress)
+        return write_export(self._tablebases, variant, request, Target(output, format, hub, force))
 
     def batches(
         self, kind: str = "positions", variant: FilePath = "classic", **options: Any
     ) -> Any:
         """The rows of an export as a `pyarrow.RecordBatchReader`.
 
-        The options are those of `export` that choose rows, from `terminal` to `seed`.
+        The options are those of `export` that choose rows, from `terminal` to `side`. What
+        `export` would put in `notes` comes as a warning.
         """
-        from catalog.export.dataset import Dataset, Request
+        from catalog.export.exports import Request, arrow_batches
 
-        return Dataset(self._solved(variant), Request(kind, **options)).arrow()
+        return arrow_batches(self._tablebases, variant, Request(kind, **options))
+
+    def download(
+        self,
+        kind: str = "positions",
+        variant: FilePath = "classic",
+        *,
+        format: str = "csv",
+        **options: Any,
+    ) -> Download:
+        """An export as a lazy stream of bytes, whose size and cost are known before any work.
+
+        It takes the options of `batches`; `most_tries`, the boards that it may look at; and
+        `cancelled`.
+        """
+        from catalog.export.exports import Request, start_download
+
+        return start_download(self._tablebases, variant, Request(kind, **options), format)
 
     def odds(
         self,

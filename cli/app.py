@@ -34,6 +34,7 @@ for command in (
     build.build,
     variants.variants,
     catalogue.verify,
+    catalogue.copy,
     catalogue.drop,
     serve.serve,
 ):

@@ -14,7 +14,7 @@ from support import ROOT, run, serving
 
 from catalog import Catalog
 from catalog.cli.app import app
-from catalog.export.hub import MEANINGS
+from catalog.export.files.card import MEANINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAND_INS = {"build 5x5,k=4": "build 3x4 --storage packed", "-v 5x5,k=4": "-v 3x4"}
