@@ -10,8 +10,8 @@ from catalog.rules.game import game_of
 from catalog.rules.spec import parse_spec
 from catalog.solve.packed import sections
 from catalog.solve.packed.chance import census
-from catalog.store.packed import chance_chunks
-from catalog.store.packed.chance_scheme import ChanceScheme
+from catalog.store.packed.chance import chunks
+from catalog.store.packed.chance.scheme import ChanceScheme
 
 EVERY_KEY = "ply,winner,turn,terminal,plies"
 
@@ -26,7 +26,7 @@ def tables(tmp_path_factory):
 def many_small_parts(monkeypatch):
     """Small games are then cut up as large ones are."""
     monkeypatch.setattr(sections, "SMALL_SHARD_BOARDS", 1)
-    monkeypatch.setattr(chance_chunks, "_PLACES_PER_CHUNK", 64)
+    monkeypatch.setattr(chunks, "_PLACES_PER_CHUNK", 64)
     monkeypatch.setattr(census, "_LOW_CYCLES", 4)
 
 

@@ -15,7 +15,6 @@ BOARDS_AT_ONCE = 1 << 18
 """So many boards fit in the processor's cache, and take a few milliseconds."""
 
 
-
 class Layer(NamedTuple):
     """Blocks of equally many marks: a row for each, with a place for each root and pattern."""
 
