@@ -1,1 +1,1 @@
-"""Players, odds, review, audit and learning."""
+"""Players, the odds between them, the grading of moves, and learning."""

@@ -1,10 +1,13 @@
-"""What the analyses return."""
+"""What the analyses return. Whatever a search has not proved is None."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import product
+from typing import Any
 
-from catalog.query.answers import INTERNAL, ON_REQUEST, Answer, Odds, Tokens
-from catalog.rules.variant import Rules
+from catalog.query.answers import Odds, Tokens, VariantRules
+from catalog.support.answer import INTERNAL, ON_REQUEST, Answer, Answers, data_frame
 
 
 @dataclass(frozen=True)
@@ -29,22 +32,36 @@ class Matchup(Answer):
     score: Fraction | None
     draw_range: Interval | None
 
+    @property
+    def lead(self) -> float:
+        """The score as a float, which every match-up has."""
+        return self.odds.first - self.odds.second
+
 
 @dataclass(frozen=True)
 class Comparison(Answer):
     """A variant in brief. `skill` is optimal's score against random, the mean of both sides."""
 
     variant: str
-    advantage_optimal: float
-    advantage_random: float
-    draws_optimal: float
-    draws_random: float
+    both_optimal: Matchup
+    both_random: Matchup
     skill: float
+
+
+def comparisons(rows: Iterable[Matchup]) -> Iterator[Comparison]:
+    """One for each variant whose rows hold all four match-ups of random and optimal."""
+    found = {(r.variant, r.first_player, r.second_player): r for r in rows if r.move is None}
+    for variant in dict.fromkeys(key[0] for key in found):
+        keys = [(variant, *pair) for pair in product(("random", "optimal"), repeat=2)]
+        if all(key in found for key in keys):
+            both_random, second_optimal, first_optimal, both_optimal = (found[key] for key in keys)
+            skill = (first_optimal.lead - second_optimal.lead) / 2
+            yield Comparison(variant, both_optimal, both_random, skill)
 
 
 @dataclass(frozen=True)
 class ReviewedMove(Answer):
-    """A move and the value after it.
+    """A move, its verdict (best, slower, mistake or unknown), and the value after it.
 
     `luck` and `skill` are what the token drawn and the cell chosen did to the mover's score.
     """
@@ -58,26 +75,81 @@ class ReviewedMove(Answer):
     position: str
     winner: str | None
     plies: int | None
-    score: Fraction
-    odds: Odds
-    luck: Fraction
-    skill: Fraction
+    score: Fraction | None
+    odds: Odds | None
+    luck: Fraction | None
+    skill: Fraction | None
+    plies_at_most: int | None
 
 
 @dataclass(frozen=True)
 class Review(Answer):
-    """A game move by move. `result` is None if it is unfinished."""
+    """A game move by move. `result` is None if it is unfinished.
+
+    It is `complete` if every move of every position in it was proved.
+    """
 
     variant: str
     tokens: Tokens | None
     result: str | None
     moves: tuple[ReviewedMove, ...]
     notes: tuple[str, ...]
-    _rules: Rules = field(metadata=INTERNAL, repr=False, compare=False)
+    complete: bool
+    rules: VariantRules = field(metadata=INTERNAL, compare=False)
 
 
 @dataclass(frozen=True)
-class Result(Answer):
+class Grade(Answer):
+    """The moves of one `group`, which holds the values of the keys that it was grouped by.
+
+    `best`, `slower`, `mistakes`, `illegal` and `unreadable` sum to `moves`, and `accuracy` is the
+    share of the first two. `unknown` counts the moves that a search could not judge in time, which
+    are not among `moves`. `reasons` counts why moves were not best, the commonest first.
+    """
+
+    group: Mapping[str, Any] = field(metadata=INTERNAL)
+    moves: int
+    best: int
+    slower: int
+    mistakes: int
+    illegal: int
+    unreadable: int
+    unknown: int
+    accuracy: float | None
+    interval: Interval | None
+    random_accuracy: float | None
+    reasons: Mapping[str, int]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.group, **super().to_dict()}
+
+    def __getattr__(self, name: str) -> Any:
+        """The keys of the group are attributes too, as those of a count are."""
+        try:
+            return vars(self)["group"][name]
+        except KeyError:
+            raise AttributeError(f"A grade has no attribute {name!r}") from None
+
+    def _keys_in_repr(self) -> Iterable[str]:
+        return (*self.group, "moves", "accuracy", "mistakes", "illegal", "unreadable")
+
+
+class Grades(Answers[Grade]):
+    """A grade for each group. `notes` say how the file was read, and what was not judged."""
+
+    notes: tuple[str, ...] = ()
+
+    def with_every_reason(self) -> list[dict[str, Any]]:
+        """The rows' JSON with the same reasons in each, as the columns of a table need."""
+        none_of_each = {reason: 0 for grade in self for reason in grade.reasons}
+        return [grade.to_dict() | {"reasons": {**none_of_each, **grade.reasons}} for grade in self]
+
+    def to_pandas(self) -> Any:
+        return data_frame(self.with_every_reason())
+
+
+@dataclass(frozen=True)
+class WinnerShare(Answer):
     """How often one result came up, with its 95% Wilson interval and its exact probability."""
 
     winner: str
@@ -88,13 +160,13 @@ class Result(Answer):
 
 
 @dataclass(frozen=True)
-class Length(Answer):
+class LengthCount(Answer):
     length: int
     games: int
 
 
 @dataclass(frozen=True)
-class Opening(Answer):
+class OpeningCount(Answer):
     moves: tuple[str, ...]
     games: int
 
@@ -108,12 +180,12 @@ class Simulation(Answer):
     second_player: str
     games: int
     seed: int
-    results: tuple[Result, ...]
-    lengths: tuple[Length, ...]
+    results: tuple[WinnerShare, ...]
+    lengths: tuple[LengthCount, ...]
     boards: int
     classes: int
     swap_classes: int
-    openings: tuple[Opening, ...]
+    openings: tuple[OpeningCount, ...]
     notes: tuple[str, ...]
 
 
@@ -142,7 +214,8 @@ class SideAudit(Answer):
     """One side of an audit. `accuracy` covers the `decisions`: choices where some move errs.
 
     Each question was asked `repeats` more times. The lists hold the earliest findings only; the
-    counts are complete.
+    counts are complete. A sample cannot tell whether the player `can_lose`, and leaves out the
+    `unknown` positions, which a search did not prove in time.
     """
 
     side: str
@@ -150,27 +223,37 @@ class SideAudit(Answer):
     repeats: int
     decisions: int
     accuracy: float | None
-    can_lose: bool
-    losing_line: tuple[str, ...] | None
     mistake_count: int
     slow_win_count: int
     failure_count: int
     mistakes: tuple[Finding, ...]
     slow_wins: tuple[Finding, ...]
     failures: tuple[Failure, ...]
-    odds: tuple[Matchup, ...]
+    can_lose: bool | None = None
+    losing_line: tuple[str, ...] | None = None
+    odds: tuple[Matchup, ...] = ()
+    unknown: int = 0
 
 
 @dataclass(frozen=True)
 class Audit(Answer):
-    """A player is `certified` if it makes no mistake and never fails to give a steady answer."""
+    """A player is `certified` on its `sides` if it makes no mistake and always answers steadily.
+
+    `sample` is the number of positions drawn, or None in a full audit. A sample never certifies.
+    """
 
     variant: str
     player: str
     everywhere: bool
     certified: bool
-    can_lose: bool
+    can_lose: bool | None
     sides: tuple[SideAudit, ...]
+    sample: int | None
+    notes: tuple[str, ...]
+
+    @property
+    def has_faults(self) -> bool:
+        return any(side.mistake_count or side.failure_count for side in self.sides)
 
 
 @dataclass(frozen=True)

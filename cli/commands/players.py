@@ -7,11 +7,12 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from catalog import Catalog
-from catalog.query.answers import Answer
+from catalog.support.answer import Answer
 
 from .. import options
 from ..options import Format, text
 from ..output import print_answers, print_json, print_notes, print_rows, remark
+from ..progress import shown_progress
 from .lookup import Board, given_board
 
 _PLAYERS = "random, perfect, optimal, newell-simon, FILE.py:FUNCTION, FILE.csv or MODEL.npz."
@@ -20,6 +21,14 @@ _SECOND = text("--second-player", metavar="PLAYER", help="Who moves second.")
 
 Ties = Annotated[
     str, Option("--ties", metavar="uniform|first|decisive|drawish", help="How ties are broken.")
+]
+PlayerTimeout = Annotated[
+    float | None,
+    text(
+        "--timeout",
+        metavar="SECONDS",
+        help="For a search, each position (default 10); for your function, each move (default 5).",
+    ),
 ]
 
 
@@ -36,8 +45,13 @@ def odds(
     moves: options.Moves = None,
     first: options.First = None,
     turn: options.Turn = None,
-    numbering: options.Numbering = "one",
-    timeout: options.Timeout = 5,
+    numbering: options.Numbering = None,
+    columns: options.Columns = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    timeout: PlayerTimeout = None,
+    search: options.Search = True,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
@@ -48,7 +62,7 @@ def odds(
     """
     from ..views.odds import show_odds
 
-    with Catalog(db) as catalog:
+    with Catalog(db) as catalog, shown_progress() as progress:
         rows = catalog.odds(
             given_board(board),
             variants or None,
@@ -60,7 +74,13 @@ def odds(
             first=first,
             turn=turn,
             numbering=numbering,
+            columns=columns,
+            marks=marks,
+            planes=planes,
+            encoding=encoding,
             timeout=timeout,
+            search=search,
+            progress=progress,
         )
     if output == Format.table:
         show_odds(rows)
@@ -71,8 +91,17 @@ def odds(
 def review(
     game: Annotated[list[str], Argument(metavar="MOVES...", help='The game, as in "X1 O5 X9".')],
     variant: options.Variant = "classic",
+    board: Annotated[
+        str | None, text("--board", metavar="BOARD", help="Where the moves start, if not empty.")
+    ] = None,
     first: options.First = None,
-    numbering: options.Numbering = "one",
+    turn: options.Turn = None,
+    numbering: options.Numbering = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    timeout: options.SearchTimeout = 10,
+    search: options.Search = True,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
@@ -80,8 +109,21 @@ def review(
     from ..views.review import show_review
 
     moves = given_board("-") if game == ["-"] else " ".join(game)
-    with Catalog(db) as catalog:
-        answer = catalog.review(moves, variant, first=first, numbering=numbering)
+    with Catalog(db) as catalog, shown_progress() as progress:
+        answer = catalog.review(
+            moves,
+            variant,
+            board=board,
+            first=first,
+            turn=turn,
+            numbering=numbering,
+            marks=marks,
+            planes=planes,
+            encoding=encoding,
+            timeout=timeout,
+            search=search,
+            progress=progress,
+        )
     if output == Format.table:
         show_review(answer)
     _print_data(answer, answer.moves, output)
@@ -95,13 +137,17 @@ def simulate(
     games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 10_000,
     seed: options.Seed = 0,
     ties: Ties = "uniform",
-    numbering: options.Numbering = "one",
-    timeout: options.Timeout = 5,
+    numbering: options.Numbering = None,
+    columns: options.Columns = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    timeout: PlayerTimeout = None,
+    search: options.Search = True,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
     """Play many games between two players; by default, both random."""
-    from ..progress import shown_progress
     from ..views.odds import show_simulation
 
     with Catalog(db) as catalog, shown_progress() as progress:
@@ -113,7 +159,12 @@ def simulate(
             seed=seed,
             ties=ties,
             numbering=numbering,
+            columns=columns,
+            marks=marks,
+            planes=planes,
+            encoding=encoding,
             timeout=timeout,
+            search=search,
             progress=progress,
         )
     if output == Format.table:
@@ -128,20 +179,45 @@ def audit(
     everywhere: Annotated[
         bool, Option("--everywhere", help="Ask about every position, not just its own games.")
     ] = False,
-    numbering: options.Numbering = "one",
-    timeout: options.Timeout = 5,
+    side: Annotated[
+        str | None, text("--side", metavar="first|second", help="Audit one side alone.")
+    ] = None,
+    sample: Annotated[
+        int | None, text("--sample", metavar="N", help="Ask about N positions, of every ply.")
+    ] = None,
+    seed: options.Seed = 0,
+    numbering: options.Numbering = None,
+    columns: options.Columns = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    timeout: PlayerTimeout = None,
+    search: options.Search = True,
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
     """Find out whether a player can lose or miss a win. Exits 1 if it errs.
 
-    The limit is 250,000 boards.
+    A full audit takes games of up to 250,000 boards. --sample takes any, but never certifies.
     """
     from ..views.audit import audit_rows, show_audit
 
-    with Catalog(db) as catalog:
+    with Catalog(db) as catalog, shown_progress() as progress:
         answer = catalog.audit(
-            player, variant, everywhere=everywhere, numbering=numbering, timeout=timeout
+            player,
+            variant,
+            everywhere=everywhere,
+            side=side,
+            sample=sample,
+            seed=seed,
+            numbering=numbering,
+            columns=columns,
+            marks=marks,
+            planes=planes,
+            encoding=encoding,
+            timeout=timeout,
+            search=search,
+            progress=progress,
         )
     if output == Format.table:
         show_audit(answer)
@@ -149,7 +225,8 @@ def audit(
         print_rows(*audit_rows(answer), output)
     else:
         print_json(answer.to_dict(), output)
-    raise Exit(0 if answer.certified else 1)
+    print_notes(answer.notes, output)
+    raise Exit(1 if answer.has_faults else 0)
 
 
 def train(
@@ -164,7 +241,6 @@ def train(
     db: options.Db = None,
 ) -> None:
     """Train a model by self-play. It needs no built variant, and gives only estimates."""
-    from ..progress import shown_progress
     from ..views.odds import show_training
 
     with Catalog(db) as catalog, shown_progress() as progress:

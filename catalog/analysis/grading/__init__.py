@@ -1,1 +1,1 @@
-"""Judging moves, games and players against the exact values."""
+"""Judging moves and games against the exact values."""

@@ -1,143 +1,161 @@
-"""A game move by move: what each move did, and what would have been better."""
+"""A game move by move: what each move did, and what would have been better.
+
+The moves are judged from the last back to the first, so that a search finds what it proved of the
+late positions already there when it comes to the early ones.
+"""
 
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from catalog.analysis import tactics
 from catalog.analysis.answers import Review, ReviewedMove
+from catalog.analysis.asking import evaluate_as_allowed
+from catalog.analysis.grading.verdicts import BEST, SLOWER, UNKNOWN, VERDICTS, Judgement
+from catalog.analysis.job import Job
+from catalog.notation.printing import print_boards
 from catalog.query.answers import Tokens
-from catalog.query.evaluate import evaluate, spelled
+from catalog.query.evaluate import bounds, spelled
 from catalog.query.reading import position_texts
 from catalog.query.state import GameState
-from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, UNDECIDED, WINNERS, Array, O, Positions
-from catalog.solve.evaluation import Evaluation
-from catalog.solve.values import choices_of, merits, mover_scores
-from catalog.store.table import StoredTable
+from catalog.query.variant_rules import variant_rules
+from catalog.rules.positions import DRAW, UNDECIDED, WINNERS, O, cells_of
+from catalog.solve.evaluation import Detail, Evaluation
+from catalog.solve.values import NO_PLIES, Values, mover_scores
 from catalog.support.errors import InputError
+from catalog.support.progress import say_count
 
-_OUTCOMES = {1: "a win", 0: "a draw", -1: "a loss"}
 
-
-def review(solved: StoredTable, state: GameState) -> Review:
+def review(job: Job, state: GameState) -> Review:
     if not state.played:
         raise InputError('No moves given. Write the game as "X1 O5 X9".')
-    steps = zip(state.history, state.played, strict=False)
-    moves = tuple(review_move(solved, state, position, action) for position, action in steps)
-    rules, result = solved.rules, int(solved.game.results(state.position)[0])
-    tokens = Tokens(*("OX" if state.began == O else "XO")) if rules.owned else None
-    ending = None if result == UNDECIDED else WINNERS[result]
-    return Review(rules.name, tokens, ending, moves, state.notes, rules)
+    game, oracle = state.game, job.oracle(state.game)
+    steps = len(state.played) + 1
+    with job.step("Reviewing the last position", 0, 1 / steps):
+        later = oracle.evaluate(state.position, Detail.PLIES).values
+    moves, is_complete = [], True
+    for step, ply in enumerate(reversed(range(len(state.played))), 1):
+        with job.step(f"Reviewing move {ply + 1}", step / steps, (step + 1) / steps):
+            evaluation = evaluate_as_allowed(oracle, state.history[ply])
+        move = evaluation.moves.action.tolist().index(state.played[ply])
+        if not evaluation.is_exact:
+            evaluation = _knowing(evaluation, move, later)
+        moves.append(_reviewed(state, Judgement(evaluation), move))
+        is_complete &= evaluation.is_exact
+        later = evaluation.values
 
-
-def review_move(
-    solved: StoredTable, state: GameState, position: Positions, action: int
-) -> ReviewedMove:
-    """One legal move, named in the state's tokens and numbering."""
-    game, found = solved.game, evaluate(solved, position)
-    at = found.moves.action.tolist().index(action)
-    scores, choices = mover_scores(found.mover, found.after), choices_of(game, found.moves)
-    standing = merits(game, found.mover, found.after) if found.safe[at] else scores
-    order = found.ranking()
-    better = order[(choices[order] == choices[at]) & (standing[order] > standing[at])]
-    on_offer = int(scores[choices == choices[at]].max())
-    expected = int(mover_scores(position.turn, found.values)[0])
-    (text,) = position_texts(solved, found.children[at : at + 1], state.began)
-    return ReviewedMove(
-        state.name(action),
-        WINNERS[position.turn[0]],
-        "best" if found.best[at] else "slower" if found.safe[at] else "mistake",
-        _reason(found, at, on_offer, int(scores[at])),
-        tuple(state.name(other) for other in found.moves.action[better].tolist()),
-        text.partition(":")[0],
-        text,
-        *spelled(game, found.after[at : at + 1])[0],
-        luck=Fraction(on_offer - expected, game.denominator),
-        skill=Fraction(int(scores[at]) - on_offer, game.denominator),
+    notes = list(state.notes)
+    if unknown := sum(move.verdict == VERDICTS[UNKNOWN] for move in moves):
+        notes.append(f"{say_count(unknown, 'verdict')} could not be proved. Raise --timeout.")
+    result = int(game.results(state.position)[0])
+    tokens = Tokens("O", "X") if state.began == O else Tokens("X", "O")
+    return Review(
+        variant=game.rules.name,
+        tokens=tokens if game.traits.own_tokens else None,
+        result=None if result == UNDECIDED else WINNERS[result],
+        moves=tuple(reversed(moves)),
+        notes=tuple(notes),
+        complete=is_complete,
+        rules=variant_rules(game.rules, state.numbering),
     )
 
 
-def _winning_actions(game: Game, position: Positions) -> Array:
-    """The moves with which the player to move wins at once."""
-    moves = game.moves(position)
-    actions: Array = moves.action[game.results(game.play(position, moves)) == position.turn[0]]
-    return actions
+def _knowing(evaluation: Evaluation, move: int, later: Values) -> Evaluation:
+    """One position's partial evaluation, with what is known of the position after `move`."""
+    after, values = evaluation.after, evaluation.values
+    if later.exact[0] or (later.proved[0] and not after.proved[move]):
+        after = after[np.arange(len(after))]
+        after[move : move + 1] = later
+    if not values.proved[0] and after.winner[move] == evaluation.mover[move]:
+        # The move wins, so the position is won, though another move may win sooner.
+        won = after[move : move + 1].one_ply_earlier()
+        bound = won.at_most if won.plies[0] == NO_PLIES else won.plies
+        values = replace(won, plies=np.full(1, NO_PLIES), at_most=bound)
+    return replace(evaluation, values=values, after=after)
 
 
-def _threats(game: Game, position: Positions) -> set[int]:
-    """The cells where the player who just moved would win, given another move now."""
-    if not game.rules.owned or game.rules.goal == "misere":
-        return set()
-    again = replace(position, turn=position.turn ^ 1)
-    moves = game.moves(again)
-    after = game.play(again, moves)
-    own = after.o if again.turn[0] else after.x
-    wins = game.has_line(own) & (game.results(after) == again.turn[0])
-    return set(game.cell[moves.action[wins]].tolist())
+def _reviewed(state: GameState, judgement: Judgement, move: int) -> ReviewedMove:
+    game, evaluation = state.game, judgement.evaluation
+    actions = evaluation.moves.action
+    child, after = evaluation.children[move : move + 1], evaluation.after[move : move + 1]
+    (value,) = spelled(game, after)
+    luck, skill = _luck_and_skill(judgement, move)
+    return ReviewedMove(
+        move=state.name(int(actions[move])),
+        turn=WINNERS[evaluation.mover[move]],
+        verdict=VERDICTS[judgement.verdicts[move]],
+        reason=_reason(judgement, move),
+        better=tuple(map(state.name, actions[judgement.better_than(move)].tolist())),
+        board=print_boards(game.rules, child.swapped(state.began == O))[0],
+        position=position_texts(game, child, state.began)[0],
+        winner=value.winner,
+        plies=value.plies,
+        score=value.score,
+        odds=value.odds,
+        luck=luck,
+        skill=skill,
+        plies_at_most=bounds(after)[0],
+    )
 
 
-def _forks(game: Game, position: Positions) -> bool:
-    """Whether the last move made two threats that the reply cannot outrun."""
-    return len(_threats(game, position)) > 1 and not len(_winning_actions(game, position))
+def _luck_and_skill(judgement: Judgement, move: int) -> tuple[Fraction | None, Fraction | None]:
+    """Luck takes the mover's score to the best on offer for their token, and skill from there."""
+    evaluation, whole = judgement.evaluation, judgement.game.denominator
+    luck = skill = None
+    if judgement.is_offer_exact[move]:
+        on_offer = int(judgement.on_offer[move])
+        if evaluation.values.proved[0]:
+            expected = int(mover_scores(evaluation.positions.turn, evaluation.values)[0])
+            luck = Fraction(on_offer - expected, whole)
+        if evaluation.after.proved[move]:
+            skill = Fraction(int(judgement.scores[move]) - on_offer, whole)
+    return luck, skill
 
 
-def _reason(found: Evaluation, at: int, on_offer: int, score: int) -> str:
-    game, position, child = found.game, found.positions, found.children[at : at + 1]
-    mover, value = int(position.turn[0]), found.after[at : at + 1]
-    action = int(found.moves.action[at])
-    if value.terminal[0]:
-        result = int(value.winner[0])
-        return (
-            "draws"
-            if result == DRAW
-            else "wins"
-            if result == mover
-            else "loses on the spot"
-            + ", sooner than it had to" * bool(found.safe[at] and not found.best[at])
-        )
-
-    facts = []
-    missed = _winning_actions(game, position)
-    if len(missed[game.token[missed] == game.token[action]] if game.rules.chance else missed):
-        facts.append("misses a win at once")
-    threatened, made = _threats(game, position), _threats(game, child)
-    if int(game.cell[action]) in threatened:
-        facts.append("blocks")
-    replies = _winning_actions(game, child)
-    if len(replies) and game.rules.chance:
-        weights = game.token_weights(child)[0]
-        risk = weights[np.unique(game.token[replies])].sum() / weights.sum()
-        facts.append(f"leaves a {100 * risk:.3g}% chance to lose at once")
-    elif len(replies):
-        unblocked = not facts and threatened & set(game.cell[found.moves.action].tolist())
-        facts.append("fails to block" if unblocked else "lets the opponent win at once")
-    elif len(made) > 1:
-        facts.append("forks")
-    elif value.winner[0] == 1 - mover and value.plies[0] == 3 and _can_fork(game, child):
-        facts.append("allows a fork")
-    elif made:
-        facts.append("makes a threat")
-    change = effect(found, at, on_offer, score)
+def _reason(judgement: Judgement, move: int) -> str:
+    evaluation, verdict = judgement.evaluation, judgement.verdicts[move]
+    if evaluation.after.terminal[move]:
+        winner = evaluation.after.winner[move]
+        if winner == DRAW:
+            return "draws"
+        if winner == evaluation.mover[move]:
+            return "wins"
+        if verdict == SLOWER:
+            return "loses on the spot, sooner than it had to"
+        return "loses on the spot"
+    facts = " and ".join(_tactical_facts(judgement, move))
     if not facts:
-        return change
-    return " and ".join(facts) + ("" if found.best[at] else f": {change}")
+        return judgement.effect(move)
+    return facts if verdict == BEST else f"{facts}: {judgement.effect(move)}"
 
 
-def _can_fork(game: Game, position: Positions) -> bool:
-    children = game.play(position, game.moves(position))
-    return any(_forks(game, children[at : at + 1]) for at in range(len(children)))
+def _tactical_facts(judgement: Judgement, move: int) -> list[str]:
+    """What a move that does not end the game does about wins, threats and forks."""
+    game, evaluation = judgement.game, judgement.evaluation
+    position, child = evaluation.positions, evaluation.children[move : move + 1]
+    rival_actions = evaluation.moves.action[judgement.rivals(move)]
+    threatened = set(cells_of(int(tactics.threats(game, position)[0])))
+    facts = []
+    if np.isin(tactics.winning_moves(game, position).action, rival_actions).any():
+        facts.append("misses a win at once")
+    if game.cell[evaluation.moves.action[move]] in threatened:
+        facts.append("blocks")
 
-
-def effect(found: Evaluation, at: int, on_offer: int, score: int) -> str:
-    """What a move does to its mover's score, when `on_offer` was the best to be had."""
-    game = found.game
-    if game.rules.chance:
-        lost = (on_offer - score) / game.denominator
-        return f"gives up {lost:.3g} of the score" if lost else "the best cell for this token"
-    if score < on_offer:
-        return f"turns {_OUTCOMES[on_offer]} into {_OUTCOMES[score]}"
-    if found.best[at]:
-        return {1: "keeps the fastest win", 0: "holds the draw", -1: "holds out longest"}[score]
-    plies, ideal = int(found.after.plies[at]) + 1, int(found.values.plies[found.moves.parent[at]])
-    return f"{'wins' if score > 0 else 'loses'} in {plies} plies instead of {ideal}"
+    risk = tactics.chance_to_win_at_once(game, child)[0]
+    threats_made = len(cells_of(int(tactics.threats(game, child)[0])))
+    loses = evaluation.after.winner[move] == 1 - evaluation.mover[move]
+    loses_as_if_forked = loses and evaluation.after.plies[move] == tactics.PLIES_OF_A_FORK
+    if risk and game.traits.has_chance:
+        facts.append(f"leaves a {100 * risk:.3g}% chance to lose at once")
+    elif risk and not facts and threatened.intersection(game.cell[rival_actions].tolist()):
+        facts.append("fails to block")
+    elif risk:
+        facts.append("lets the opponent win at once")
+    elif threats_made > 1:
+        facts.append("forks")
+    elif loses_as_if_forked and tactics.can_fork(game, child)[0]:
+        facts.append("allows a fork")
+    elif threats_made:
+        facts.append("makes a threat")
+    return facts

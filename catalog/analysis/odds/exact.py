@@ -1,109 +1,140 @@
 """Exact odds between players."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import product
 
-from catalog.analysis.answers import Comparison, Interval, Matchup
-from catalog.analysis.odds.arena import Arena, can_merge, check_size, explore
-from catalog.analysis.odds.matchup import Solution, solve_matchup
-from catalog.analysis.players.player import TIES, Player, facing
+from catalog.analysis.answers import Interval, Matchup
+from catalog.analysis.job import Job
+from catalog.analysis.odds.arena import Arena, can_merge, explore
+from catalog.analysis.odds.backward import solve_backward
+from catalog.analysis.odds.loops import solve_loops
+from catalog.analysis.odds.sizes import check_size, most_positions
+from catalog.analysis.odds.solution import Solution
+from catalog.analysis.players.perfect import PerfectPlayer, facing
+from catalog.analysis.players.player import TIE_RULES, Pair, Player, RandomPlayer
 from catalog.analysis.players.roster import PlayerSpec, Roster
+from catalog.query.answers import Odds
 from catalog.query.state import GameState
-from catalog.rules.positions import Positions
+from catalog.rules.game import Game
+from catalog.rules.positions import FIRST, Positions
 from catalog.store.tablebases import Tablebases
-from catalog.support.errors import InputError, one_of
+from catalog.support.answer import Answers
+from catalog.support.errors import InputError, not_solved, one_of
 
 DEFAULT_PLAYERS = ("random", "optimal")
 
+_QUICK_CLASSES = 200_000
+# Odds where play can loop are good to 1e-12, so smaller differences mean nothing.
+_MEANINGFUL_DIGITS = 11
 
-def meet(players: tuple[Player, Player], roots: Positions, ties: str) -> Arena:
+
+def exact_odds(
+    job: Job,
+    states: Iterable[GameState],
+    specs: tuple[PlayerSpec | None, PlayerSpec | None],
+    ties: str,
+    by_move: bool,
+) -> Answers[Matchup]:
+    """Every match-up from every state. All are sized before the first is solved."""
+    ties = one_of("tie rule", ties, TIE_RULES)
+    meetings = [(state, pair) for state in states for pair in _pairs(job, state, specs, ties)]
+    rows = Answers[Matchup]()
+    for number, (state, players) in enumerate(meetings):
+        name = f"{players[0].name} v {players[1].name}"
+        with job.step(name, number / len(meetings), (number + 1) / len(meetings)):
+            if by_move:
+                rows += _ranked_moves(state, players, ties)
+            else:
+                rows += matchups(meet(players, state.position, ties), state.position, ties, [None])
+    return rows
+
+
+def random_play_odds(tablebases: Tablebases, game: Game) -> Odds | None:
+    """The exact odds from the start when both play at random, or None if they would take long."""
+    if most_positions(tablebases, game, game.start, merged=True) > _QUICK_CLASSES:
+        return None
+    anyone = RandomPlayer("random", game)
+    return solve(explore((anyone, anyone), game.start, merged=True), "uniform").odds[0]
+
+
+def meet(players: Pair, roots: Positions, ties: str) -> Arena:
     """The arena of two players, who must answer everywhere in it, and the same way each time."""
     for player in players:
         player.remember()
     arena = explore(players, roots, can_merge(players, ties))
     for player in players:
+        if isinstance(player, PerfectPlayer) and player.unfinished:
+            raise not_solved(arena.game.rules.name, "The value of a move")
         player.raise_if_failed()
         player.check_steady()
         player.raise_if_failed()
     return arena
 
 
+def solve(arena: Arena, ties: str) -> Solution:
+    if arena.game.traits.marks_stay:
+        return solve_backward(arena, ties)
+    return solve_loops(arena, ties)
+
+
 def matchups(
     arena: Arena, roots: Positions, ties: str, moves: Sequence[str | None]
 ) -> list[Matchup]:
-    """The odds from each root. `moves` names them."""
-    solution = solve_matchup(arena, ties)
-    extremes: list[Solution] = [
-        solution if rule == ties or not solution.ties_matter else solve_matchup(arena, rule)
+    """The odds from each root. `moves` names the roots."""
+    solution = solve(arena, ties)
+    extremes = [
+        solve(arena, rule) if solution.ties_matter and rule != ties else solution
         for rule in ("decisive", "drawish")
     ]
     rows = []
     for move, root in zip(moves, arena.find(roots).tolist(), strict=True):
-        low, high = sorted(extreme.odds[root].draw for extreme in extremes)
-        spread = Interval(low, high) if high - low > 1e-11 else None
-        names = arena.players[0].name, arena.players[1].name
-        value = solution.odds[root], solution.scores[root]
-        rows.append(Matchup(arena.game.rules.name, move, *names, *value, spread))
+        fewest, most = sorted(extreme.odds[root].draw for extreme in extremes)
+        draws_vary = most - fewest > 10**-_MEANINGFUL_DIGITS
+        row = Matchup(
+            variant=arena.game.rules.name,
+            move=move,
+            first_player=arena.players[0].name,
+            second_player=arena.players[1].name,
+            odds=solution.odds[root],
+            score=solution.scores[root],
+            draw_range=Interval(fewest, most) if draws_vary else None,
+        )
+        rows.append(row)
     return rows
 
 
-def odds(
-    tablebases: Tablebases,
-    states: Iterable[GameState],
-    first_player: PlayerSpec | None,
-    second_player: PlayerSpec | None,
-    ties: str,
-    by_move: bool,
-    timeout: float,
-) -> list[Matchup]:
-    """Every match-up from every state. All are sized before the first is solved."""
-    ties, jobs = one_of("tie rule", ties, TIES), []
-    for state in states:
-        roster = Roster(tablebases, state.game, state.numbering, timeout, state.began)
-        check_size(tablebases, state.game, state.position, True, "Exact odds")
-        firsts, seconds = (
-            [roster.player(spec) for spec in (DEFAULT_PLAYERS if given is None else [given])]
-            for given in (first_player, second_player)
-        )
-        for second, first in product(seconds, firsts):
-            players = facing(first, second)
-            check_size(
-                tablebases, state.game, state.position, can_merge(players, ties), "Exact odds"
-            )
-            jobs.append((state, players))
-    return [row for job in jobs for row in _rows(*job, ties, by_move)]
+def _pairs(
+    job: Job, state: GameState, specs: tuple[PlayerSpec | None, PlayerSpec | None], ties: str
+) -> list[Pair]:
+    """The pairs of players that meet from a state. One who is not named is each default in turn."""
+    roster = Roster(job, state.game, state.numbering, state.began)
+
+    def check(merged: bool) -> None:
+        check_size(job.tablebases, state.game, state.position, merged, "Exact odds")
+
+    def players_of(spec: PlayerSpec | None) -> list[Player]:
+        return [roster.player(each) for each in (DEFAULT_PLAYERS if spec is None else [spec])]
+
+    check(merged=True)
+    firsts, seconds = map(players_of, specs)
+    pairs = [facing(first, second) for second, first in product(seconds, firsts)]
+    if not all(can_merge(pair, ties) for pair in pairs):
+        check(merged=False)
+    return pairs
 
 
-def _rows(
-    state: GameState, players: tuple[Player, Player], ties: str, by_move: bool
-) -> list[Matchup]:
+def _ranked_moves(state: GameState, players: Pair, ties: str) -> list[Matchup]:
+    """The odds after each move, the mover's best first."""
     game, position = state.game, state.position
-    if not by_move:
-        return matchups(meet(players, position, ties), position, ties, [None])
     moves = game.moves(position)
     if not len(moves):
         raise InputError("The game is over, so there are no moves to rank. Leave out --by-move.")
     children = game.play(position, moves)
     names = [state.name(action) for action in moves.action.tolist()]
     rows = matchups(meet(players, children, ties), children, ties, names)
-    sign = 2 * int(position.turn[0]) - 1
-    return sorted(rows, key=lambda row: sign * (row.score or round(_lead(row), 11)))
+    return sorted(rows, key=_score_of, reverse=bool(position.turn[0] == FIRST))
 
 
-def _lead(row: Matchup) -> float:
-    return row.odds.first - row.odds.second
-
-
-def compare(rows: Iterable[Matchup]) -> Iterator[Comparison]:
-    """Each variant for which the rows hold the whole random/optimal matrix."""
-    found = {
-        (row.variant, row.first_player, row.second_player): row for row in rows if not row.move
-    }
-    for variant in dict.fromkeys(key[0] for key in found):
-        keys = [(variant, *pair) for pair in product(DEFAULT_PLAYERS, DEFAULT_PLAYERS)]
-        if all(key in found for key in keys):
-            random, second_knows, first_knows, optimal = (found[key] for key in keys)
-            skill = (_lead(first_knows) - _lead(second_knows)) / 2
-            yield Comparison(
-                variant, _lead(optimal), _lead(random), optimal.odds.draw, random.odds.draw, skill
-            )
+def _score_of(row: Matchup) -> Fraction | float:
+    return round(row.lead, _MEANINGFUL_DIGITS) if row.score is None else row.score

@@ -1,196 +1,220 @@
 """Games played out between two players, many at a time."""
 
 from collections import Counter
-from math import sqrt
 
 import numpy as np
 
-from catalog.analysis.answers import Interval, Length, Opening, Result, Simulation
-from catalog.analysis.odds.arena import Arena, can_merge, check_size
-from catalog.analysis.odds.exact import meet
-from catalog.analysis.odds.matchup import solve_matchup
-from catalog.analysis.players.player import (
-    TIES,
-    BestResponse,
-    Player,
-    draw_tokens,
-    facing,
+from catalog.analysis.answers import LengthCount, OpeningCount, Simulation, WinnerShare
+from catalog.analysis.intervals import wilson_interval
+from catalog.analysis.odds.arena import Arena, can_merge
+from catalog.analysis.odds.exact import meet, solve
+from catalog.analysis.odds.sizes import check_size
+from catalog.analysis.players.choosing import (
+    MAX_PLIES,
+    empty_boards,
     first_in_choice,
+    generator,
+    moves_after_draw,
     pick,
-    weights_by_side,
 )
+from catalog.analysis.players.perfect import PerfectPlayer, facing
+from catalog.analysis.players.player import TIE_RULES, BestResponse, Pair, Player
 from catalog.analysis.players.roster import PlayerSpec, Roster
 from catalog.notation.printing import move_names
 from catalog.query.answers import Odds
 from catalog.rules.game import Game, Moves
-from catalog.rules.positions import DRAW, UNDECIDED, WINNERS, Array, Positions, distinct, spans
+from catalog.rules.positions import (
+    DRAW,
+    UNDECIDED,
+    WINNERS,
+    Array,
+    Indexes,
+    Mask,
+    Positions,
+    distinct,
+    spans,
+)
 from catalog.support.errors import InputError, LimitError, one_of
-from catalog.support.progress import Progress
+from catalog.support.progress import say_count
 
 MAX_GAMES = 10_000_000
-MAX_PLIES = 200
-"""A played game of moving pieces is a draw at this length."""
 
 _GAMES_AT_ONCE = 20_000
-_OPENING_LENGTH, _OPENINGS_LISTED = 3, 10
-_Z_95 = 1.959963984540054
-
-
-def generator(seed: int) -> np.random.Generator:
-    return np.random.default_rng([abs(seed), seed < 0])
-
-
-class _Rehearsed(Player):
-    """Plays the moves that solving the match-up kept."""
-
-    def __init__(self, name: str, arena: Arena, played: Array) -> None:
-        super().__init__(name, arena.game)
-        self._arena = arena
-        self._pairs = np.sort(arena.moves.parent[played] << 32 | arena.child[played])
-
-    def weights(self, positions: Positions, moves: Moves) -> Array:
-        parent, child = (
-            self._arena.find(positions),
-            self._arena.find(self.game.play(positions, moves)),
-        )
-        pairs = parent[moves.parent] << 32 | child
-        at = np.searchsorted(self._pairs, pairs).clip(max=len(self._pairs) - 1)
-        kept: Array = self._pairs[at] == pairs
-        return kept.astype(np.int64)
+_KEYS_BEFORE_MERGING = 1_000_000
+_OPENING_LENGTH = 3
+_OPENINGS_LISTED = 10
+_NOT_PLAYED = -1
 
 
 def simulate(
-    roster: Roster,
-    specs: tuple[PlayerSpec, PlayerSpec],
-    games: int,
-    seed: int,
-    ties: str,
-    progress: Progress,
+    roster: Roster, specs: tuple[PlayerSpec, PlayerSpec], games: int, seed: int, ties: str
 ) -> Simulation:
     if games < 1:
         raise InputError("--games is a number from 1.")
     if games > MAX_GAMES:
         raise LimitError(f"--games is at most {MAX_GAMES:,}.")
-    game, ties, notes = roster.game, one_of("tie rule", ties, TIES), list[str]()
+    game, ties = roster.game, one_of("tie rule", ties, TIE_RULES)
     names = move_names(game, roster.numbering)
-    players, exact = _prepare(roster, specs, ties, notes)
+    players, exact, notes = _players_and_exact_odds(roster, specs, ties)
     record, random = _Record(game), generator(seed)
     for span in spans(games, _GAMES_AT_ONCE):
-        progress("Playing", span.start / games)
-        _play(players, span.stop - span.start, ties, random, record)
-    if game.rules.pieces:
+        with roster.job.step("Playing", span.start / games, span.stop / games):
+            _play(players, span.stop - span.start, ties, random, record)
+
+    results = (
+        WinnerShare(
+            winner,
+            count,
+            count / games,
+            wilson_interval(count, games),
+            getattr(exact, winner, None),
+        )
+        for winner, count in zip(WINNERS, record.wins.tolist(), strict=True)
+    )
+    openings = (
+        OpeningCount(tuple(names[action] for action in actions if action != _NOT_PLAYED), count)
+        for actions, count in record.openings.most_common(_OPENINGS_LISTED)
+    )
+    boards, classes, swap_classes = record.positions_met()
+    return Simulation(
+        variant=game.rules.name,
+        first_player=players[0].name,
+        second_player=players[1].name,
+        games=games,
+        seed=seed,
+        results=tuple(results),
+        lengths=tuple(LengthCount(*entry) for entry in sorted(record.lengths.items())),
+        boards=boards,
+        classes=classes,
+        swap_classes=swap_classes,
+        openings=tuple(openings),
+        notes=(*notes, *_notes_on_play(game, players)),
+    )
+
+
+def _players_and_exact_odds(
+    roster: Roster, specs: tuple[PlayerSpec, PlayerSpec], ties: str
+) -> tuple[Pair, Odds | None, list[str]]:
+    """The players and their exact odds; or, if those cannot be had, notes that say why."""
+    game = roster.game
+    players = facing(roster.player(specs[0]), roster.player(specs[1]))
+    try:
+        check_size(roster.job.tablebases, game, game.start, can_merge(players, ties), "Exact odds")
+        arena = meet(players, game.start, ties)
+    except InputError as error:
+        if any(failure.kind == "timeout" for player in players for failure in player.failures):
+            raise
+        why = str(error).splitlines()[0]
+        if ties in ("decisive", "drawish"):
+            raise InputError(f"--ties {ties} needs exact odds. {why}") from None
+        notes = [f"No exact odds. {why}"]
+        if any(isinstance(player, BestResponse) for player in players):
+            notes.append("Without them, optimal plays any move that keeps the value.")
+        # Fresh players, which neither remember their answers nor carry their failures.
+        return (roster.player(specs[0]), roster.player(specs[1])), None, notes
+    solution = solve(arena, ties)
+    first, second = (
+        _SolvedPlayer(player.name, arena, solution.played) if player.leaves_ties else player
+        for player in players
+    )
+    return (first, second), solution.odds[0], []
+
+
+def _notes_on_play(game: Game, players: Pair) -> list[str]:
+    notes = []
+    if game.traits.can_loop:
         notes.append(
             f"A game that reaches {MAX_PLIES} plies is a draw; the exact odds have no such limit."
         )
-    results = (
-        Result(name, count, count / games, _wilson(count, games), getattr(exact, name, None))
-        for name, count in zip(WINNERS, record.results.tolist(), strict=True)
-    )
-    openings = (
-        Opening(tuple(names[action] for action in actions if action >= 0), count)
-        for actions, count in record.openings.most_common(_OPENINGS_LISTED)
-    )
-    boards, classes, swap_classes = record.met()
-    return Simulation(
-        game.rules.name,
-        players[0].name,
-        players[1].name,
-        games,
-        seed,
-        tuple(results),
-        tuple(Length(*pair) for pair in sorted(record.lengths.items())),
-        boards,
-        classes,
-        swap_classes,
-        tuple(openings),
-        tuple(notes),
-    )
+    for player in players:
+        if isinstance(player, PerfectPlayer) and player.unfinished:
+            notes.append(
+                f"The search ran out of time in {say_count(player.unfinished, 'position')}. There "
+                f"{player.name} chose among the moves that were proved to keep the value."
+            )
+    return notes
 
 
-def _prepare(
-    roster: Roster, specs: tuple[PlayerSpec, PlayerSpec], ties: str, notes: list[str]
-) -> tuple[tuple[Player, Player], Odds | None]:
-    """The players, and their exact odds if those can be had."""
-    game, plain = roster.game, (roster.player(specs[0]), roster.player(specs[1]))
-    players = facing(*plain)
-    try:
-        check_size(roster.tablebases, game, game.start, can_merge(players, ties), "Exact odds")
-        arena = meet(players, game.start, ties)
-    except InputError as error:
-        if any(f.kind == "timeout" for player in players for f in player.failures):
-            raise
-        if ties in ("decisive", "drawish"):
-            raise InputError(
-                f"--ties {ties} needs exact odds. {str(error).splitlines()[0]}"
-            ) from None
-        notes.append(f"No exact odds. {str(error).splitlines()[0]}")
-        if any(isinstance(player, BestResponse) for player in players):
-            notes.append("Without them, optimal plays any move that keeps the value.")
-        return (roster.player(specs[0]), roster.player(specs[1])), None
-    solution = solve_matchup(arena, ties)
-    first, second = (_Rehearsed(p.name, arena, solution.played) if p.ties else p for p in players)
-    return (first, second), solution.odds[0]
+class _SolvedPlayer(Player):
+    """Plays the moves that solving the match-up kept."""
+
+    def __init__(self, name: str, arena: Arena, played: Mask) -> None:
+        super().__init__(name, arena.game)
+        self._arena = arena
+        self._kept = np.sort(self._edge_numbers(arena.moves.parent[played], arena.child[played]))
+
+    def weights(self, positions: Positions, moves: Moves) -> Array:
+        parents = self._arena.find(positions)[moves.parent]
+        children = self._arena.find(self.game.play(positions, moves))
+        edges = self._edge_numbers(parents, children)
+        places = np.searchsorted(self._kept, edges).clip(max=len(self._kept) - 1)
+        is_kept: Mask = self._kept[places] == edges
+        return is_kept.astype(np.int64)
+
+    def _edge_numbers(self, parents: Indexes, children: Indexes) -> Array:
+        # The 1 leaves a number free for a child that is not in the arena.
+        return parents * (len(self._arena) + 1) + children
 
 
 class _Record:
+    """What is counted of the games."""
+
     def __init__(self, game: Game) -> None:
-        self.game, self.results = game, np.zeros(len(WINNERS), np.int64)
+        self.game = game
+        self.wins = np.zeros(len(WINNERS), np.int64)
         self.lengths: Counter[int] = Counter()
         self.openings: Counter[tuple[int, ...]] = Counter()
-        self._keys = [game.symmetry.keys(game.start)]
+        self._distinct_keys = game.symmetry.keys(game.start)
+        self._new_keys: list[Array] = []
 
     def see(self, positions: Positions) -> None:
-        self._keys.append(self.game.symmetry.keys(positions))
-        if sum(map(len, self._keys[1:])) > max(len(self._keys[0]), 1_000_000):
-            self._keys = [distinct(np.concatenate(self._keys))]
+        self._new_keys.append(self.game.symmetry.keys(positions))
+        if sum(map(len, self._new_keys)) > max(len(self._distinct_keys), _KEYS_BEFORE_MERGING):
+            self._merge_keys()
 
-    def met(self) -> tuple[int, int, int]:
+    def finish(self, winners: Array, length: int) -> None:
+        if len(winners):
+            self.wins += np.bincount(winners, minlength=len(WINNERS))
+            self.lengths[length] += len(winners)
+
+    def positions_met(self) -> tuple[int, int, int]:
         """The numbers of boards, classes and swap classes seen."""
-        keys, symmetry = distinct(np.concatenate(self._keys)), self.game.symmetry
-        positions = Positions.from_keys(keys, self.game.cells)
-        classes, swap_classes = symmetry.canonical(positions), symmetry.swap_canonical(positions)
-        return len(keys), len(distinct(classes)), len(distinct(swap_classes))
+        self._merge_keys()
+        game = self.game
+        classes = distinct(game.symmetry.canonical(game.from_keys(self._distinct_keys)))
+        twins = game.symmetry.canonical(game.from_keys(classes).swapped())
+        return len(self._distinct_keys), len(classes), len(distinct(np.minimum(classes, twins)))
+
+    def _merge_keys(self) -> None:
+        self._distinct_keys = distinct(np.concatenate([self._distinct_keys, *self._new_keys]))
+        self._new_keys = []
 
 
 def _play(
-    players: tuple[Player, Player],
-    count: int,
-    ties: str,
-    random: np.random.Generator,
-    record: _Record,
+    players: Pair, count: int, ties: str, random: np.random.Generator, record: _Record
 ) -> None:
     game = record.game
-    positions, live = game.start[np.zeros(count, int)], np.arange(count)
-    openings = np.full((count, _OPENING_LENGTH), -1)
-    for length in range(1, MAX_PLIES + 1):
-        moves = game.moves(positions, np.full(len(positions), UNDECIDED))
-        if game.rules.chance:
-            tokens = draw_tokens(game, positions, random.random(len(positions)))
-            moves = moves[game.token[moves.action] == tokens[moves.parent]]
-        weights, mover = weights_by_side(players, positions, moves), players[(length - 1) % 2]
+    positions, going = empty_boards(game, count), np.arange(count)
+    openings = np.full((count, _OPENING_LENGTH), _NOT_PLAYED)
+    for ply in range(MAX_PLIES):
+        mover = players[ply % 2]
+        moves = moves_after_draw(game, positions, random)
+        weights = mover.weights(positions, moves)
         mover.raise_if_failed()
-        if ties == "first" and mover.ties:
+        if ties == "first" and mover.leaves_ties:
             weights = first_in_choice(game, moves, weights > 0).astype(np.int64)
-        moves = moves[pick(moves.parent, weights, random.random(len(positions)))]
-        if length <= _OPENING_LENGTH:
-            openings[live, length - 1] = moves.action
+        moves = moves[pick(moves, weights, random.random(len(positions)))]
+        if ply < _OPENING_LENGTH:
+            openings[going, ply] = moves.action
+
         positions = game.play(positions, moves)
         record.see(positions)
         results = game.results(positions)
-        if length == MAX_PLIES:
+        if ply + 1 == MAX_PLIES:
             results[results == UNDECIDED] = DRAW
-        over = results != UNDECIDED
-        if over.any():
-            record.results += np.bincount(results[over], minlength=len(WINNERS))
-            record.lengths[length] += int(over.sum())
-        positions, live = positions[~over], live[~over]
-        if not len(live):
+        is_over = results != UNDECIDED
+        record.finish(results[is_over], ply + 1)
+        positions, going = positions[~is_over], going[~is_over]
+        if not len(going):
             break
     record.openings.update(map(tuple, openings.tolist()))
-
-
-def _wilson(count: int, games: int) -> Interval:
-    square = _Z_95**2
-    centre = (count + square / 2) / (games + square)
-    margin = _Z_95 * sqrt(count * (games - count) / games + square / 4) / (games + square)
-    return Interval(centre - margin if count else 0.0, centre + margin if count < games else 1.0)

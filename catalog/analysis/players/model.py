@@ -1,7 +1,7 @@
 """An n-tuple network: a position's estimated score is the tanh of a sum of table entries.
 
-Each tuple is a few cells, whose marks and the turn pick one entry of the tuple's table. Tuples that
-are images of each other under a symmetry share a table.
+A *tuple* is a few cells. Their marks, read as a number in base 3, and the turn pick one entry of
+the tuple's part of the table. Tuples that are images of each other under a symmetry share a part.
 """
 
 import zipfile
@@ -12,59 +12,78 @@ from typing import IO
 
 import numpy as np
 
-from catalog.analysis.players.player import Player, first_in_choice
+from catalog.analysis.players.choosing import first_in_choice
+from catalog.analysis.players.player import Player
 from catalog.rules.game import Game, Moves
 from catalog.rules.geometry import Cells
-from catalog.rules.positions import UNDECIDED, Array, Positions, planes_of, spans
-from catalog.solve.values import Values, choices_of, highest
+from catalog.rules.positions import (
+    FIRST,
+    SECOND,
+    UNDECIDED,
+    Array,
+    Indexes,
+    Positions,
+    planes_of,
+    spans,
+)
+from catalog.solve.values import choices_of, highest
 from catalog.support.errors import InputError
 
 FORMAT = 1
 
-_WHOLE_BOARD = 12
+_MOST_CELLS_AS_ONE_TUPLE = 12
 _LONGEST_TUPLE = 8
 _MAX_TUPLES = 160
-_MAX_SHARED = 48
+_MAX_SHARING_SYMMETRIES = 48
+_MAX_LINES_CROSSED = 100
+_PATCHES = ((2, 4), (4, 2), (2, 3), (3, 2))
 _MAX_FILE_BYTES = 200_000_000
 _POSITIONS_AT_ONCE = 1024
+# No guess may rank as high as a game that is really won.
+_SHORT_OF_CERTAIN = 0.999
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 class Model(Player):
-    """`places[c, t]` is what a mark on cell c adds to tuple t's index; `starts[t]` is its table."""
+    """`places[c, t]` is the place value of cell c in tuple t; `starts[t]` is where its part is."""
 
     def __init__(self, name: str, game: Game, places: Array, starts: Array, table: Array) -> None:
         super().__init__(name, game)
-        self.places, self.starts, self.table = places, starts, table
-        # As floats, the indexes are one matrix product. They stay exact, being under 2^24.
-        self._to_index = np.vstack((places, np.ones(len(starts)), starts)).astype(np.float32)
+        self.places = places
+        self.starts = starts
+        self.table = table
+        # As floats, all indexes are one matrix product. They stay exact, being under 2^24.
+        turn_places = np.ones(len(starts))
+        self._to_index = np.vstack((places, turn_places, starts)).astype(np.float32)
 
-    def entries(self, positions: Positions) -> Array:
-        """The entry of the table that each tuple picks for each position."""
+    def entries(self, positions: Positions) -> Indexes:
+        """The entry of the table that each tuple picks: a row for each position."""
         cells = self.game.cells
-        marks = np.ones((len(positions), cells + 2), np.float32)
-        marks[:, :cells] = planes_of(positions.x, cells) + 2 * planes_of(positions.o, cells)
-        marks[:, cells] = positions.turn
-        entries: Array = (marks @ self._to_index).astype(np.intp)
+        # A digit for each cell, then the turn, then a 1 that brings in the tuple's start.
+        digits = np.ones((len(positions), cells + 2), np.float32)
+        digits[:, :cells] = planes_of(positions.x, cells) + 2 * planes_of(positions.o, cells)
+        digits[:, cells] = positions.turn
+        entries: Indexes = (digits @ self._to_index).astype(np.intp)
         return entries
 
     def guess(self, positions: Positions) -> Array:
+        """The network's scores for first."""
         parts = spans(len(positions), _POSITIONS_AT_ONCE)
         sums = [self.table.take(self.entries(positions[part])).sum(axis=1) for part in parts]
         scores: Array = np.tanh(np.concatenate(sums))
         return scores
 
     def estimate(self, positions: Positions) -> Array:
-        """Scores for first: the rules' for finished positions, and short of ±1 for the others."""
+        """Scores for first: the rules' for finished positions, and guesses for the others."""
         results = self.game.results(positions)
-        odds = Values(results, results).odds
-        return np.where(
-            results == UNDECIDED, 0.999 * self.guess(positions), odds[:, 0] - odds[:, 1]
-        )
+        final_scores = (results == FIRST).astype(float) - (results == SECOND)
+        guesses = _SHORT_OF_CERTAIN * self.guess(positions)
+        return np.where(results == UNDECIDED, guesses, final_scores)
 
     def weights(self, positions: Positions, moves: Moves) -> Array:
-        sign = 1 - 2 * positions.turn[moves.parent]
-        gains = self.estimate(self.game.play(positions, moves)) * sign
-        best = highest(choices_of(self.game, moves), gains)
+        scores = self.estimate(self.game.play(positions, moves))
+        for_mover = np.where(positions.turn[moves.parent] == FIRST, scores, -scores)
+        best = highest(choices_of(self.game, moves), for_mover)
         return first_in_choice(self.game, moves, best).astype(np.int64)
 
     def explain(self, position: Positions, action: int) -> str:
@@ -86,70 +105,77 @@ class Model(Player):
 
 def load_model(path: str, game: Game) -> Model:
     try:
-        with np.load(path, allow_pickle=False) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_FILE_BYTES:
-                raise ValueError("it is too large")
-            if file["format"] != FORMAT:
-                raise ValueError("it comes from a newer release")
-            if str(file["rules"]) != game.rules.to_json():
-                trained_for = str(file["variant"])[:100]
-                raise InputError(
-                    f"{path} plays {trained_for}, not {game.rules.name}. Add -v {trained_for}."
-                )
-            places, starts, table = file["places"], file["starts"], file["table"].astype(np.float32)
-        last = 2 * places.sum(axis=0) + starts + 1
-        fits = (
-            places.shape == (game.cells, len(starts))
-            and table.ndim == 1
-            and last.max() < len(table)
-        )
-        if not fits or min(places.min(), starts.min()) < 0 or not np.isfinite(table).all():
-            raise ValueError("its tables do not fit together")
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+        places, starts, table = _read_arrays(path, game)
+        _check_fit(game, places, starts, table)
+    except _UNREADABLE as error:
+        # NumPy takes whatever is not a zip or an array for a pickle.
         reason = "it is not a zip of arrays" if "pickle" in str(error) else str(error).strip("'.")
         raise InputError(f"{path} is not a model from ttt train: {reason}.") from None
     return Model(path, game, places, starts, table)
 
 
+def _read_arrays(path: str, game: Game) -> tuple[Array, Array, Array]:
+    with np.load(path, allow_pickle=False) as file:
+        if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_FILE_BYTES:
+            raise ValueError("it is too large")
+        if file["format"] != FORMAT:
+            raise ValueError("it comes from a newer release")
+        if str(file["rules"]) != game.rules.to_json():
+            trained_for = str(file["variant"])[:100]
+            raise InputError(
+                f"{path} plays {trained_for}, not {game.rules.name}. Add -v {trained_for}."
+            )
+        return file["places"], file["starts"], file["table"].astype(np.float32)
+
+
+def _check_fit(game: Game, places: Array, starts: Array, table: Array) -> None:
+    """Raise ValueError unless every position picks entries that the table has."""
+    last_entries = starts + 2 * places.sum(axis=0) + 1
+    has_right_shapes = places.shape == (game.cells, len(starts)) and table.ndim == 1
+    stays_in_table = min(places.min(), starts.min()) >= 0 and last_entries.max() < len(table)
+    if not (has_right_shapes and stays_in_table and np.isfinite(table).all()):
+        raise ValueError("its tables do not fit together")
+
+
 def untrained(game: Game) -> Model:
-    group = game.symmetry.permutations.tolist()
-    group = group if len(group) <= _MAX_SHARED else group[:1]
+    symmetries = game.symmetry.permutations.tolist()
+    if len(symmetries) > _MAX_SHARING_SYMMETRIES:
+        symmetries = symmetries[:1]
     covered: set[frozenset[int]] = set()
-    tuples: list[tuple[Cells, int]] = []
-    size = 0
-    for cells in _candidates(game):
-        images = sorted({tuple(g[cell] for cell in cells) for g in group})
+    tuples: list[Cells] = []
+    starts: list[int] = []
+    table_size = 0
+    for cells in _candidate_tuples(game):
+        images = sorted({tuple(symmetry[cell] for cell in cells) for symmetry in symmetries})
         if frozenset(cells) not in covered and len(tuples) + len(images) <= _MAX_TUPLES:
             covered.update(map(frozenset, images))
-            tuples += [(image, size) for image in images]
-            size += 2 * 3 ** len(cells)
+            tuples += images
+            starts += [table_size] * len(images)
+            table_size += 2 * 3 ** len(cells)
     places = np.zeros((game.cells, len(tuples)), np.int64)
-    for at, (cells, _) in enumerate(tuples):
-        places[list(cells), at] = 2 * 3 ** np.arange(len(cells))
-    starts = np.array([start for _, start in tuples])
-    return Model("model", game, places, starts, np.zeros(size, np.float32))
+    for number, cells in enumerate(tuples):
+        places[list(cells), number] = 2 * 3 ** np.arange(len(cells))
+    return Model("model", game, places, np.array(starts), np.zeros(table_size, np.float32))
 
 
-def _candidates(game: Game) -> Iterator[Cells]:
-    """Tuples, the most useful first: lines, patches of the grid, then crossing lines for forks."""
-    if game.cells <= _WHOLE_BOARD:
+def _candidate_tuples(game: Game) -> Iterator[Cells]:
+    """The most useful first: lines, patches of the grid, then crossing lines, for forks."""
+    if game.cells <= _MOST_CELLS_AS_ONE_TUPLE:
         yield tuple(range(game.cells))
         return
-    lines, sides = game.rules.winning_sets, game.rules.sides or ()
-    yield from (line[:_LONGEST_TUPLE] for line in lines)
-    for height, width in ((2, 4), (4, 2), (2, 3), (3, 2)) if len(sides) == 2 else ():
-        for top, left in product(range(sides[0] - height + 1), range(sides[1] - width + 1)):
-            patch = product(range(top, top + height), range(left, left + width))
-            yield tuple(row * sides[1] + column for row, column in patch)
-    for one, other in combinations(lines[:100], 2):
+    lines, sides = game.rules.winning_sets, game.rules.sides
+    for line in lines:
+        yield line[:_LONGEST_TUPLE]
+    if sides and len(sides) == 2:
+        yield from _patches(*sides)
+    for one, other in combinations(lines[:_MAX_LINES_CROSSED], 2):
         both = {*one, *other}
-        if len(both) <= min(_LONGEST_TUPLE, len(one) + len(other) - 1):
+        if len(both) <= _LONGEST_TUPLE and len(both) < len(one) + len(other):
             yield tuple(sorted(both))
+
+
+def _patches(rows: int, columns: int) -> Iterator[Cells]:
+    for height, width in _PATCHES:
+        for top, left in product(range(rows - height + 1), range(columns - width + 1)):
+            patch = product(range(top, top + height), range(left, left + width))
+            yield tuple(row * columns + column for row, column in patch)

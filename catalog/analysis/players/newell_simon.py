@@ -1,79 +1,101 @@
-"""The rules for classic tic-tac-toe from Newell and Simon's Human Problem Solving (1972)."""
+"""The rules for classic tic-tac-toe from Newell and Simon's Human Problem Solving (1972).
 
-from collections.abc import Iterator
+`own` and `other` are the cells of the player to move and of the opponent:      0 1 2
+                                                                                3 4 5
+                                                                                6 7 8
+"""
+
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from catalog.analysis.players.player import Player
-from catalog.rules.game import Moves
+from catalog.rules.game import Game, Moves
 from catalog.rules.geometry import rows_of
-from catalog.rules.positions import FIRST, Array, Positions
+from catalog.rules.positions import FIRST, Array, Positions, cells_of
+from catalog.support.errors import InputError
 
-_LINES = [sum(1 << cell for cell in line) for line in rows_of((3, 3), 3)]
-_CENTRE, _CORNERS, _SIDES = {4}, {0, 2, 6, 8}, {1, 3, 5, 7}
+CellSet = frozenset[int]
+
+_LINES = [frozenset(line) for line in rows_of((3, 3), 3)]
+_BOARD = frozenset(range(9))
+_CENTRE = frozenset({4})
+_SIDES = frozenset({1, 3, 5, 7})
+_OPPOSITE_CORNER = {0: 8, 2: 6, 6: 2, 8: 0}
+
+
+class Rule(NamedTuple):
+    name: str
+    cells: CellSet
 
 
 class NewellSimon(Player):
-    symmetric = ties = True
+    is_symmetric = True
+    leaves_ties = True
+
+    def __init__(self, name: str, game: Game) -> None:
+        if game.rules.options():
+            raise InputError(f"{name} plays only classic, not {game.rules.name}. Try perfect.")
+        super().__init__(name, game)
 
     def weights(self, positions: Positions, moves: Moves) -> Array:
-        allowed = [_first_rule(*marks)[1] for marks in _own_and_other(positions)]
-        cells = self.game.cell[moves.action].tolist()
-        pairs = zip(moves.parent.tolist(), cells, strict=True)
-        return np.array([cell in allowed[parent] for parent, cell in pairs], np.int64)
+        rules = _rules_that_apply(positions)
+        pairs = zip(moves.parent.tolist(), self.game.cell[moves.action].tolist(), strict=True)
+        return np.array([cell in rules[parent].cells for parent, cell in pairs], np.int64)
 
     def explain(self, position: Positions, action: int) -> str:
-        return _first_rule(*next(_own_and_other(position)))[0]
+        return _rules_that_apply(position)[0].name
 
 
-def _own_and_other(positions: Positions) -> Iterator[tuple[int, int]]:
-    seen = positions.swapped(positions.turn != FIRST)
-    return zip(seen.x.tolist(), seen.o.tolist(), strict=True)
-
-
-def _empty(own: int, other: int) -> set[int]:
-    return {cell for cell in range(9) if not (own | other) >> cell & 1}
-
-
-def _threats(own: int, other: int) -> set[int]:
-    gaps = (line & ~own for line in _LINES if not line & other)
-    return {gap.bit_length() - 1 for gap in gaps if gap.bit_count() == 1}
-
-
-def _forks(own: int, other: int) -> set[int]:
-    return {cell for cell in _empty(own, other) if len(_threats(own | 1 << cell, other)) > 1}
-
-
-def _fork_stoppers(own: int, other: int) -> set[int]:
-    forks = _forks(other, own)
-    if len(forks) < 2:
-        return forks
-    removing, harmless = set(), set()
-    for cell in _empty(own, other):
-        mine = own | 1 << cell
-        for reply in _threats(mine, other):
-            if not _forks(other, mine):
-                removing.add(cell)
-            if len(_threats(other | 1 << reply, mine)) < 2:
-                harmless.add(cell)
-    return removing or harmless
+def _rules_that_apply(positions: Positions) -> list[Rule]:
+    mover_as_x = positions.swapped(positions.turn != FIRST)
+    return list(map(_first_rule, mover_as_x.x.tolist(), mover_as_x.o.tolist()))
 
 
 @cache
-def _first_rule(own: int, other: int) -> tuple[str, set[int]]:
-    empty = _empty(own, other)
+def _first_rule(own_bitboard: int, other_bitboard: int) -> Rule:
+    own, other = frozenset(cells_of(own_bitboard)), frozenset(cells_of(other_bitboard))
+    empty = _BOARD - own - other
+    corners = empty.intersection(_OPPOSITE_CORNER)
     rules = {
         "complete a line": _threats(own, other),
         "block a line": _threats(other, own),
         "fork": _forks(own, other),
         "stop a fork": _fork_stoppers(own, other),
         "take the centre": _CENTRE & empty,
-        "take the opposite corner": {cell for cell in _CORNERS & empty if other >> 8 - cell & 1},
-        "take a corner": _CORNERS & empty,
+        "take the opposite corner": frozenset(c for c in corners if _OPPOSITE_CORNER[c] in other),
+        "take a corner": corners,
         "take a side": _SIDES & empty,
     }
-    for number, (rule, cells) in enumerate(rules.items(), 1):
+    for number, (name, cells) in enumerate(rules.items(), 1):
         if cells:
-            return f"rule {number}: {rule}", cells
-    return "no move", set()
+            return Rule(f"rule {number}: {name}", cells)
+    return Rule("no move", frozenset())
+
+
+@cache
+def _threats(own: CellSet, other: CellSet) -> CellSet:
+    gaps = (line - own for line in _LINES if line.isdisjoint(other))
+    return frozenset(cell for gap in gaps if len(gap) == 1 for cell in gap)
+
+
+def _forks(own: CellSet, other: CellSet) -> CellSet:
+    empty = _BOARD - own - other
+    return frozenset(cell for cell in empty if len(_threats(own | {cell}, other)) > 1)
+
+
+def _fork_stoppers(own: CellSet, other: CellSet) -> CellSet:
+    """A single fork's cell. Else a threat that removes every fork, or whose reply makes none."""
+    forks = _forks(other, own)
+    if len(forks) < 2:
+        return forks
+    removing, harmless = set(), set()
+    for cell in _BOARD - own - other:
+        own_after = own | {cell}
+        for forced_reply in _threats(own_after, other):
+            if not _forks(other, own_after):
+                removing.add(cell)
+            if len(_threats(other | {forced_reply}, own_after)) < 2:
+                harmless.add(cell)
+    return frozenset(removing or harmless)

@@ -6,67 +6,72 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from catalog.analysis.players.bot_process import Position
-from catalog.analysis.players.bots import Bot
+from catalog.analysis.job import Job
+from catalog.analysis.players.bots.bot import Bot
+from catalog.analysis.players.bots.move_table import MoveTable
+from catalog.analysis.players.bots.watchdog import Ask, WorkerProcess, in_thread
+from catalog.analysis.players.bots.worker import Question
 from catalog.analysis.players.model import load_model
-from catalog.analysis.players.move_table import MoveTable
 from catalog.analysis.players.newell_simon import NewellSimon
-from catalog.analysis.players.player import PerfectPlayer, Player, RandomPlayer
-from catalog.analysis.players.watchdog import Ask, BotProcess, in_thread
+from catalog.analysis.players.perfect import PerfectPlayer
+from catalog.analysis.players.player import Player, RandomPlayer
+from catalog.notation.printing import numbering_of
 from catalog.rules.game import Game
 from catalog.rules.positions import X
-from catalog.store.tablebases import Tablebases
 from catalog.support.errors import InputError, quoted, unknown
 
 BUILT_IN = ("random", "perfect", "optimal", "newell-simon")
 
-PlayerSpec = str | os.PathLike[str] | Callable[[Position], Any]
+PlayerSpec = str | os.PathLike[str] | Callable[[Question], Any]
 
 
 @dataclass(frozen=True)
 class Roster:
-    """Makes players for one game. `timeout` is the seconds that a function has for a move."""
+    """Makes the players of one game. Users' own see it in this numbering, with `began` as first."""
 
-    tablebases: Tablebases
+    job: Job
     game: Game
-    numbering: str = "one"
-    timeout: float = 5
+    given_numbering: str | None = None
     began: int = X
 
+    @property
+    def numbering(self) -> str:
+        return numbering_of(self.game.rules, self.given_numbering)
+
     def player(self, spec: PlayerSpec) -> Player:
-        if not 0 < self.timeout < 1e6:
-            raise InputError("--timeout is a number of seconds above 0.")
         if callable(spec):
-            return self._outsider(
-                getattr(spec, "__name__", type(spec).__name__), in_thread(spec, self.timeout)
-            )
+            name = getattr(spec, "__name__", type(spec).__name__)
+            return self._bot(name, in_thread(spec, self.job.bot_timeout))
         name = os.fspath(spec)
         if name.lower() in BUILT_IN:
             return self._built_in(name.lower())
+        # Unlike Path.is_file, this takes a name that is too long for a file as no file.
         if os.path.isfile(name):  # noqa: PTH113
-            if name.endswith(".py"):
-                raise InputError(f"Name the function too, as in {name}:choose.")
-            if zipfile.is_zipfile(name) or name.endswith(".npz"):
-                return load_model(name, self.game)
-            return self._outsider(
-                name, MoveTable(name, self.game.rules, self.numbering, self.began), steady=True
-            )
+            return self._from_file(name)
         source, _, function = name.rpartition(":")
-        if source and all(map(str.isidentifier, function.split("."))):
-            return self._outsider(name, BotProcess(source, function, self.timeout))
+        if source and all(part.isidentifier() for part in function.split(".")):
+            return self._bot(name, WorkerProcess(source, function, self.job.bot_timeout))
         if "." in name:
             raise InputError(f"There is no file {quoted(name, 200)}.")
         raise unknown("player", name, (*BUILT_IN, "FILE.py:FUNCTION", "FILE.csv", "MODEL.npz"))
 
     def _built_in(self, name: str) -> Player:
-        rules = self.game.rules
         if name == "random":
             return RandomPlayer(name, self.game)
-        if name != "newell-simon":
-            return PerfectPlayer(name, self.tablebases.solved(rules), hurry=name == "perfect")
-        if rules.options():
-            raise InputError(f"newell-simon plays only classic, not {rules.name}. Try perfect.")
-        return NewellSimon(name, self.game)
+        if name == "newell-simon":
+            return NewellSimon(name, self.game)
+        return PerfectPlayer(name, self.job.oracle(self.game), hurries=name == "perfect")
 
-    def _outsider(self, name: str, ask: Ask, steady: bool = False) -> Player:
-        return Bot(name, self.game, ask, self.numbering, self.began, steady)
+    def _from_file(self, path: str) -> Player:
+        if path.endswith(".py"):
+            raise InputError(f"Name the function too, as in {path}:choose.")
+        if zipfile.is_zipfile(path) or path.endswith(".npz"):
+            return load_model(path, self.game)
+        table = MoveTable(path, self.game, self.numbering, self.began, self.job.reading)
+        bot = self._bot(path, table)
+        bot.can_change_its_mind = False
+        bot.sides = table.sides
+        return bot
+
+    def _bot(self, name: str, ask: Ask) -> Bot:
+        return Bot(name, self.game, ask, self.numbering, self.began)

@@ -19,27 +19,38 @@ from typing import Any
 Reply = tuple[bool, Any]
 """Whether the call returned; then its answer as plain data, or else what it raised."""
 
+_LONGEST_MESSAGE = 200
+
 
 @dataclass(frozen=True)
-class Position:
-    """What a user's function is asked. `token` is None where the mover may pick it."""
+class Question:
+    """What a user's function is asked. `token` is None where the mover may pick it.
+
+    `position` is the board with all that a lookup needs beside it, such as the ages of its marks.
+    """
 
     board: str
     turn: str
     token: str | None
     legal_moves: tuple[str, ...]
+    position: str
 
 
 def attempt(action: Callable[..., Any], *arguments: Any) -> Reply:
     try:
         return True, _plain(action(*arguments))
     except BaseException as error:
-        message = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}".rstrip(": ")
-        last = traceback.extract_tb(error.__traceback__)[-1]
-        ours = last.filename == __file__ or last.filename.startswith("<")
-        return False, message + (
-            "" if ours else f" ({Path(last.filename).name}, line {last.lineno})"
-        )
+        return False, _described(error)
+
+
+def _described(error: BaseException) -> str:
+    """The error in one line, with its place if that is in the user's code."""
+    words = " ".join(str(error).split())[:_LONGEST_MESSAGE]
+    message = f"{type(error).__name__}: {words}".rstrip(": ")
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    if place.filename == __file__ or place.filename.startswith("<"):
+        return message
+    return f"{message} ({Path(place.filename).name}, line {place.lineno})"
 
 
 def _plain(answer: Any) -> Any:
@@ -54,7 +65,9 @@ def _plain(answer: Any) -> Any:
         return [_plain(item) for item in answer]
     if answer is None or isinstance(answer, str | int | float):
         return answer
-    return float(answer) if isinstance(answer, Number) else str(answer)  # type: ignore[arg-type]
+    if isinstance(answer, Number):
+        return float(answer)  # type: ignore[arg-type]
+    return str(answer)
 
 
 def _load(source: str, name: str) -> Any:
@@ -76,17 +89,19 @@ def _load(source: str, name: str) -> Any:
 
 
 def _serve(source: str, name: str, search_path: str) -> None:
+    """Say whether the function loaded. Then each line in is a list of questions to reply to."""
     # The pipes get new descriptors, so that nothing the function reads or prints can touch them.
-    questions, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
+    questions = os.fdopen(os.dup(0))
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.argv, sys.path = [source], json.loads(search_path)
     loaded: list[Any] = []
     print(json.dumps(attempt(lambda: loaded.append(_load(source, name)))), file=replies)
     for line in questions:
-        for board, turn, token, legal in json.loads(line):
-            reply = attempt(loaded[0], Position(board, turn, token, tuple(legal)))
-            print(json.dumps(reply), file=replies)
+        for board, turn, token, legal_moves, position in json.loads(line):
+            question = Question(board, turn, token, tuple(legal_moves), position)
+            print(json.dumps(attempt(loaded[0], question)), file=replies)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Trying a player against every opponent, or on a sample of positions."""

@@ -1,0 +1,130 @@
+"""Grading a file: boards with the move that was chosen on each, or whole games.
+
+It is read a batch at a time. A batch's rows become attempts, these are marked against the oracle,
+and the marked moves are added to the totals and, if asked, written out.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from catalog.analysis.answers import Grades
+from catalog.analysis.asking import evaluate_as_allowed, portions, without_repeats
+from catalog.analysis.grading.attempts import Attempts, single_moves, whole_games
+from catalog.analysis.grading.marking import FACTS, MarkedMoves, Marking, mark_bad_boards
+from catalog.analysis.grading.reasons import REASONS
+from catalog.analysis.grading.totals import Totals, find_column, group_key, group_names
+from catalog.analysis.grading.verdict_file import verdict_file
+from catalog.analysis.job import Job
+from catalog.notation.tables.records import Source
+from catalog.notation.tables.table import BoardTable, read_table
+from catalog.query.bulk.rows import Hints, RowBatch, read_rows
+from catalog.rules.variant import Rules
+from catalog.support.destination import Output
+from catalog.support.errors import InputError, quoted
+from catalog.support.progress import say_count
+
+MOVE_COLUMN = "move"
+GAME_COLUMN = "moves"
+
+
+@dataclass(frozen=True)
+class GradeOptions:
+    """Where the moves are, what to group them by, and where each one's verdict goes."""
+
+    move_column: str = MOVE_COLUMN
+    by: str | Iterable[str] | None = None
+    output: Output | None = None
+    force: bool = False
+
+
+def grade(
+    job: Job, file: Source, rules: Rules | None, hints: Hints, options: GradeOptions
+) -> Grades:
+    table, move_column = _open(job, file, rules, options.move_column)
+    keys = [group_key(name, table.columns) for name in group_names(options.by)]
+    facts = {key.fact for key in keys if key.fact} if options.output is None else FACTS.keys()
+    totals, faults, rows_before = Totals(keys), _FirstFaults(), 0
+    with ExitStack() as cleanup:
+        written = None
+        if options.output is not None:
+            catalogue = job.tablebases.database.path
+            opened = verdict_file(options.output, table.columns, catalogue, options.force)
+            written = cleanup.enter_context(opened)
+        for batch in read_rows(job.tablebases, table, rules, hints):
+            parts = [mark_bad_boards(batch.errors, facts)]
+            for attempts in _attempts_in(batch, move_column):
+                parts += _mark(job, attempts, facts, batch.done)
+            marked = MarkedMoves.in_order(parts)
+            totals.add(marked, batch.cells)
+            faults.look_through(marked, rows_before)
+            if written:
+                written.add(marked, batch.cells, rows_before)
+            rows_before += len(batch.cells)
+
+    grades = Grades(totals.grades())
+    notes = [*table.notes, *faults.notes]
+    if move_column is None and any(row.illegal or row.unreadable for row in grades):
+        notes.append("A game ends at its first illegal or unreadable move.")
+    if unknown := sum(row.unknown for row in grades):
+        notes.append(f"{say_count(unknown, 'move')} could not be judged in time. Raise --timeout.")
+    grades.notes = tuple(notes)
+    return grades
+
+
+def _open(job: Job, file: Source, rules: Rules | None, title: str) -> tuple[BoardTable, int | None]:
+    """The table, and the place of its column of moves; None if it holds whole games."""
+    if title.lower() == GAME_COLUMN and not job.reading.columns:
+        table = read_table(file, rules, replace(job.reading, columns=(title,)))
+    else:
+        table = read_table(file, rules, job.reading, ignore=(title,))
+    if table.holds_games:
+        return table, None
+    if (column := find_column(title, table.columns)) is not None:
+        return table, column
+    others = [quoted(name) for name in table.columns if name not in table.board_columns]
+    advice = f"Name one with --move-column: {', '.join(others[:30])}." if others else "Add one."
+    raise InputError(f"The file has no column {quoted(title)} with the move chosen.\n{advice}")
+
+
+def _attempts_in(batch: RowBatch, move_column: int | None) -> Iterator[Attempts]:
+    for group in batch.groups:
+        if group.played is not None:
+            yield whole_games(group, group.played)
+        elif move_column is not None:
+            replies = [batch.cells[row][move_column] for row in group.rows.tolist()]
+            yield single_moves(group, replies)
+
+
+def _mark(
+    job: Job, attempts: Attempts, facts: Collection[str], done: float
+) -> Iterator[MarkedMoves]:
+    oracle = job.oracle(attempts.game)
+    positions, places = without_repeats(attempts.game, attempts.positions)
+    for portion in portions(oracle, len(positions)):
+        with job.step("Grading", done, done):
+            evaluation = evaluate_as_allowed(oracle, positions[portion])
+        own = np.flatnonzero((portion.start <= places) & (places < portion.stop))
+        yield Marking(attempts[own], evaluation, places[own] - portion.start).marked(facts)
+
+
+class _FirstFaults:
+    """A note on the first error of each kind. It often shows a wrong option, such as --numbering."""
+
+    def __init__(self) -> None:
+        self._notes: dict[int, str] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self._notes.values())
+
+    def look_through(self, marked: MarkedMoves, rows_before: int) -> None:
+        for move in np.flatnonzero(marked.errors).tolist():
+            reason = int(marked.reasons[move])
+            if reason not in self._notes:
+                row, message = rows_before + marked.rows[move] + 1, str(marked.errors[move])
+                self._notes[reason] = (
+                    f'The first "{REASONS[reason]}" is in row {row:,}: {" ".join(message.split())}'
+                )

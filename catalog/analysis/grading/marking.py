@@ -1,0 +1,229 @@
+"""From attempts to *marked moves*: a verdict and a reason for each, and facts to group them by."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from catalog.analysis.asking import NO_MOVE, find_moves
+from catalog.analysis.grading.attempts import Attempts
+from catalog.analysis.grading.reasons import CODE_OF, reasons_for
+from catalog.analysis.grading.verdicts import (
+    ILLEGAL,
+    MISTAKE,
+    SLOWER,
+    UNKNOWN,
+    UNREADABLE,
+    Judgement,
+)
+from catalog.notation.moves import OffBoardError
+from catalog.notation.printing import move_names
+from catalog.query.bulk.rows import NO_TOKEN
+from catalog.query.evaluate import OUTCOMES, outcomes
+from catalog.query.reading import position_texts
+from catalog.rules.positions import WINNERS, Array, Indexes, Mask, O, X, bits_at
+from catalog.solve.evaluation import Evaluation
+from catalog.solve.values import NO_PLIES
+from catalog.support.errors import CatalogError, InputError, UnreachableError
+
+
+@dataclass(frozen=True)
+class MarkedMoves:
+    """Each array has an entry for each move. `rows`, `numbers` and `errors` are as in Attempts.
+
+    `has_choice` marks the moves made on a board where a random player could move too, and
+    `random_safety` is then its chance to make no mistake, or NaN if that is not proved. `facts`
+    holds an array of plain values for each of the FACTS that was asked for.
+    """
+
+    rows: Indexes
+    numbers: Array
+    verdicts: Array
+    reasons: Array
+    errors: Array
+    has_choice: Mask
+    random_safety: Array
+    facts: Mapping[str, Array]
+
+    @classmethod
+    def in_order(cls, parts: Sequence["MarkedMoves"]) -> "MarkedMoves":
+        """The parts as one, in the order of the file."""
+        names = [name for name in cls.__annotations__ if name != "facts"]
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        facts = {name: np.concatenate([p.facts[name] for p in parts]) for name in parts[0].facts}
+        order = np.lexsort((arrays["numbers"], arrays["rows"]))
+        return cls(
+            **{name: array[order] for name, array in arrays.items()},
+            facts={name: array[order] for name, array in facts.items()},
+        )
+
+
+def mark_bad_boards(errors: Mapping[int, CatalogError], facts: Collection[str]) -> MarkedMoves:
+    """The rows that have no position. Each counts as one unreadable move."""
+    count = len(errors)
+    is_unreachable = [isinstance(error, UnreachableError) for error in errors.values()]
+    return MarkedMoves(
+        rows=np.array(list(errors), np.int64),
+        numbers=np.ones(count, np.int64),
+        verdicts=np.full(count, UNREADABLE),
+        reasons=np.where(is_unreachable, CODE_OF["unreachable board"], CODE_OF["unreadable board"]),
+        errors=np.array(list(errors.values()), object),
+        has_choice=np.zeros(count, bool),
+        random_safety=np.zeros(count),
+        facts={name: np.full(count, None) for name in facts},
+    )
+
+
+class Marking:
+    """Attempts, with the evaluation that holds their positions at the given `places`."""
+
+    def __init__(self, attempts: Attempts, evaluation: Evaluation, places: Indexes) -> None:
+        self.attempts = attempts
+        self.game = attempts.game
+        self.evaluation = evaluation
+        self.judgement = Judgement(evaluation)
+        self.places = places
+        self.values = evaluation.values[places]
+
+        legal = find_moves(self.game, evaluation.moves, places[:, None], attempts.meant)
+        drawn = attempts.token[:, None]
+        legal[(drawn != NO_TOKEN) & (self.game.token[attempts.meant] != drawn)] = NO_MOVE
+        self.legal_count = (legal != NO_MOVE).sum(axis=1)
+        self.is_played = self.legal_count == 1
+        self.played = legal.max(axis=1)[self.is_played]
+        """For each attempt that `is_played`, its move among the evaluation's."""
+
+        self.token = attempts.token.copy()
+        if self.game.traits.has_chance:
+            self.token[self.is_played] = self.game.token[evaluation.moves.action[self.played]]
+
+    def marked(self, facts: Collection[str]) -> MarkedMoves:
+        attempts = self.attempts
+        verdicts, reasons = np.zeros((2, len(attempts)), np.int64)
+        verdicts[self.is_played] = self.judgement.verdicts[self.played]
+        reasons[self.is_played] = self._reasons_of_played()
+        verdicts[~self.is_played], reasons[~self.is_played] = self._faults(~self.is_played)
+        return MarkedMoves(
+            attempts.rows,
+            attempts.numbers,
+            verdicts,
+            reasons,
+            attempts.errors,
+            has_choice=~self.values.terminal & (verdicts != UNKNOWN),
+            random_safety=self._random_safety(),
+            facts={name: FACTS[name](self).astype(object) for name in facts},
+        )
+
+    def _reasons_of_played(self) -> Array:
+        verdicts = self.judgement.verdicts
+        is_flawed = np.zeros(len(verdicts), bool)
+        is_flawed[self.played] = True
+        is_flawed &= (verdicts == SLOWER) | (verdicts == MISTAKE)
+        reasons = np.where(verdicts == UNKNOWN, CODE_OF["not proved"], CODE_OF[None])
+        reasons[is_flawed] = reasons_for(self.judgement, np.flatnonzero(is_flawed))
+        of_played: Array = reasons[self.played]
+        return of_played
+
+    def _faults(self, which: Mask) -> tuple[Array, Array]:
+        """The verdicts and reasons of attempts that are not one legal move."""
+        attempts = self.attempts[np.flatnonzero(which)]
+        errors, taken = attempts.errors.tolist(), attempts.positions.x | attempts.positions.o
+        is_off_board = np.array([isinstance(error, OffBoardError) for error in errors], bool)
+        is_unread = np.array([isinstance(error, InputError) for error in errors], bool)
+        is_meant = attempts.meant != NO_MOVE
+        is_empty = (taken[:, None] & bits_at(self.game.cell[attempts.meant])) == 0
+        faults = {
+            "off the board": (ILLEGAL, is_off_board),
+            "token not given": (UNREADABLE, self.legal_count[which] > 1),
+            "unreadable move": (UNREADABLE, is_unread),
+            "game over": (ILLEGAL, self.values.terminal[which]),
+            "cell taken": (ILLEGAL, is_meant.any(axis=1) & ~(is_meant & is_empty).any(axis=1)),
+        }
+        conditions = [condition for _, condition in faults.values()]
+        verdicts = np.select(conditions, [verdict for verdict, _ in faults.values()], ILLEGAL)
+        reasons = np.select(conditions, [CODE_OF[f] for f in faults], CODE_OF["against the rules"])
+        return verdicts, reasons
+
+    def _random_safety(self) -> Array:
+        evaluation, choices = self.evaluation, self.judgement.choices
+        size = 2 * len(evaluation.positions)
+        is_safe = self.judgement.verdicts != MISTAKE
+        if not evaluation.is_exact:
+            is_safe = np.where(evaluation.after.proved, is_safe, np.nan)
+        shares = np.bincount(choices, is_safe, size) / np.bincount(choices, minlength=size).clip(1)
+        by_token = shares.reshape(-1, 2)[self.places]
+        if not self.game.traits.has_chance:
+            return by_token[:, 0]
+        weights = self.game.token_weights(self.attempts.positions)
+        before_draw = (by_token * weights).sum(axis=1) / weights.sum(axis=1).clip(1)
+        after_draw = by_token[np.arange(len(by_token)), self.token]
+        return np.where(self.token == NO_TOKEN, before_draw, after_draw)
+
+
+def _variant(marking: Marking) -> Array:
+    return np.full(len(marking.attempts), marking.game.rules.name, object)
+
+
+def _position(marking: Marking) -> Array:
+    attempts = marking.attempts
+    texts = np.full(len(attempts), None)
+    for began in (X, O):
+        which = attempts.began == began
+        texts[which] = position_texts(marking.game, attempts.positions[which], began)
+    return texts
+
+
+def _turn(marking: Marking) -> Array:
+    return np.array(WINNERS, object)[marking.attempts.positions.turn]
+
+
+def _outcome(marking: Marking) -> Array:
+    codes = outcomes(marking.values.winner, marking.attempts.positions.turn)
+    return np.where(codes >= 0, np.array(OUTCOMES, object)[codes.clip(0)], np.array(None))
+
+
+def _distance(marking: Marking) -> Array:
+    return np.where(marking.values.plies == NO_PLIES, np.array(None), marking.values.plies)
+
+
+def _played(marking: Marking) -> Array:
+    names = np.array(move_names(marking.game, marking.attempts.numbering), object)
+    actions = marking.evaluation.moves.action[marking.played]
+    played = np.full(len(marking.attempts), None)
+    played[marking.is_played] = names[actions ^ marking.attempts.began[marking.is_played]]
+    return played
+
+
+def _best_moves(marking: Marking) -> Array:
+    """Those of the token drawn, where that is known, as text."""
+    game, attempts = marking.game, marking.attempts
+    names = move_names(game, attempts.numbering)
+    best = marking.evaluation.moves[marking.evaluation.best]
+    ends = np.searchsorted(best.parent, np.arange(len(marking.evaluation.positions) + 1))
+    actions = best.action.tolist()
+    best_at = [actions[start:stop] for start, stop in pairwise(ends.tolist())]
+    tokens = game.token.tolist()
+    cases = list(
+        zip(marking.places.tolist(), attempts.began.tolist(), marking.token.tolist(), strict=True)
+    )
+    texts = {
+        (place, began, drawn): " ".join(
+            [names[a ^ began] for a in best_at[place] if drawn in (NO_TOKEN, tokens[a])]
+        )
+        for place, began, drawn in set(cases)
+    }
+    return np.array([texts[case] for case in cases], object)
+
+
+FACTS: dict[str, Callable[[Marking], Array]] = {
+    "variant": _variant,
+    "position": _position,
+    "ply": lambda marking: marking.attempts.positions.ply,
+    "turn": _turn,
+    "outcome": _outcome,
+    "plies": _distance,
+    "played": _played,
+    "best_moves": _best_moves,
+}
+"""What can be told of a move and of the position before it, as text, whole numbers or None."""

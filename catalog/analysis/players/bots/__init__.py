@@ -1,0 +1,1 @@
+"""Users' own players: functions and tables, which may answer anything."""

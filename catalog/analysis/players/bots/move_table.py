@@ -1,0 +1,130 @@
+"""A player given as a table of boards and moves.
+
+Several moves for one position, in one cell or in several rows, are equally likely. A row that does
+not give the ages, the turn or the token holds for all of them.
+"""
+
+from collections import defaultdict
+from itertools import product
+from typing import Any, NamedTuple
+
+from catalog.analysis.players.bots.bot import GAP
+from catalog.analysis.players.bots.worker import Question, Reply
+from catalog.notation.boards import Written
+from catalog.notation.moves import read_moves
+from catalog.notation.options import InputOptions
+from catalog.notation.tables.table import BoardTable, read_table
+from catalog.rules.game import Game
+from catalog.rules.positions import FIRST, SECOND, TOKENS, WINNERS
+from catalog.support.errors import InputError, quoted
+
+_MOVE_TITLES = ("move", "best_move", "best_moves", "moves", "action", "cell")
+_WORDS_UNDER = {"turn": ("x", "o", "first", "second"), "token": ("x", "o")}
+_ANY = ""
+
+
+class _Case(NamedTuple):
+    """When a row applies. `ages` are written as after the @ of a position."""
+
+    marks: str
+    ages: str
+    turn: str
+    token: str
+
+
+class MoveTable:
+    def __init__(
+        self, path: str, game: Game, numbering: str, began: int, reading: InputOptions
+    ) -> None:
+        self._game = game
+        self._numbering = numbering
+        self._began = began
+        self._moves: dict[_Case, dict[str, None]] = defaultdict(dict)
+        table = read_table(path, game.rules, reading)
+        titles = _titles_beside_board(table)
+        move_title = _move_title(path, titles)
+        for number, (cells, board) in enumerate(table.rows, 1):
+            try:
+                if isinstance(board, InputError):
+                    raise board
+                turn, token = (
+                    _word(name, cells.get(titles.get(name, ""))) for name in _WORDS_UNDER
+                )
+            except InputError as error:
+                raise InputError(f"{path}, row {number}: {error}") from None
+            self._add(self._case_of(board, turn, token), _text(cells.get(move_title)))
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """The sides that it has moves for. A strategy has just one."""
+        sides = set()
+        for case in self._moves:
+            marks = len(case.marks) - case.marks.count(".")
+            if case.turn != _ANY:
+                sides.add(WINNERS.index(case.turn))
+            elif marks < self._game.last_ply or not self._game.traits.can_loop:
+                sides.add(marks % 2)
+            else:
+                sides |= {FIRST, SECOND}
+        return tuple(sorted(sides)) or (FIRST, SECOND)
+
+    def __call__(self, questions: list[Question]) -> list[Reply]:
+        return [self._reply(question) for question in questions]
+
+    def _case_of(self, board: Written, turn: str, token: str) -> _Case:
+        turn = turn or (board.turn or _ANY).lower()
+        if turn in ("x", "o"):
+            turn = WINNERS["xo".index(turn) ^ self._began]
+        ages = "-".join(str(cell + 1) for cell in board.ages or ())
+        return _Case(board.marks, ages, turn, token.upper())
+
+    def _add(self, case: _Case, said: str) -> None:
+        try:
+            moves, _ = read_moves(said, self._game.rules, self._numbering)
+        except InputError:
+            # It is reported, with its board, if the game ever gets there.
+            self._moves[case][said] = None
+            return
+        for move in moves:
+            if self._game.traits.has_chance and case.token == _ANY and move.token is not None:
+                self._moves[case._replace(token=TOKENS[move.token])][move.text] = None
+            else:
+                self._moves[case][move.text] = None
+
+    def _reply(self, question: Question) -> Reply:
+        marks = question.board.replace("/", "").replace("#", ".")
+        own_ages = question.position.partition(":")[0].partition("@")[2]
+        tokens = (question.token, _ANY) if question.token else (_ANY, *TOKENS)
+        for ages, turn, token in product((own_ages, _ANY), (question.turn, _ANY), tokens):
+            if moves := self._moves.get(_Case(marks, ages, turn, token)):
+                return True, [move if move[0] in TOKENS else token + move for move in moves]
+        return GAP
+
+
+def _titles_beside_board(table: BoardTable) -> dict[str, str]:
+    """The other columns' titles, by their plain lower-case forms."""
+    others = (title for title in table.columns if title not in table.board_columns)
+    return {title.strip().lower(): title for title in others}
+
+
+def _move_title(path: str, titles: dict[str, str]) -> str:
+    for name in _MOVE_TITLES:
+        if name in titles:
+            return titles[name]
+    candidates = [title for name, title in titles.items() if name not in _WORDS_UNDER]
+    if len(candidates) != 1:
+        raise InputError(f"{path} needs a column of moves. Title it move.")
+    return candidates[0]
+
+
+def _word(column: str, cell: Any) -> str:
+    word, allowed = _text(cell).lower(), _WORDS_UNDER[column]
+    if word not in (_ANY, *allowed):
+        raise InputError(f"{column} is {quoted(word)}, not one of {', '.join(allowed)}.")
+    return word
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, list):
+        return " ".join(map(str, cell))
+    return "" if cell is None else str(cell).strip()

@@ -1,0 +1,80 @@
+"""The grade command."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from catalog import Catalog
+
+from .. import options
+from ..options import Format, text
+from ..output import print_answers, print_notes, print_records, remark
+
+
+def grade(
+    file: Annotated[
+        str, Argument(help="Boards with the move chosen, or whole games; - for stdin.")
+    ],
+    variant: options.AnyVariant = None,
+    move_column: Annotated[
+        str, Option("--move-column", metavar="TITLE", help="The column with the move chosen.")
+    ] = "move",
+    by: Annotated[
+        list[str] | None,
+        text(
+            "--by", metavar="COLUMNS", help="Group by your columns, ply, distance, outcome, turn."
+        ),
+    ] = None,
+    path: Annotated[
+        str | None, text("--output", "-o", metavar="FILE", help="Write each move's verdict here.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace what is at -o.")] = False,
+    first: options.First = None,
+    turn: options.Turn = None,
+    token: Annotated[str | None, text("--token", metavar="x|o", help="The token drawn.")] = None,
+    numbering: options.Numbering = None,
+    columns: options.Columns = None,
+    marks: options.Marks = None,
+    planes: options.Planes = None,
+    encoding: options.Encoding = None,
+    timeout: options.SearchTimeout = 10,
+    search: options.Search = True,
+    output: options.Output = Format.table,
+    db: options.Db = None,
+) -> None:
+    """Judge a file of moves or games: accuracy, beside a random player's, and the reasons."""
+    from ..progress import shown_progress
+    from ..views.grade import show_grades
+
+    with Catalog(db) as catalog, shown_progress() as progress:
+        grades = catalog.grade(
+            sys.stdin.buffer if file == "-" else file,
+            variant,
+            move_column=move_column,
+            by=",".join(by or ()),
+            output=path,
+            force=force,
+            first=first,
+            turn=turn,
+            token=token,
+            numbering=numbering,
+            columns=columns,
+            marks=marks,
+            planes=planes,
+            encoding=encoding,
+            timeout=timeout,
+            search=search,
+            progress=progress,
+        )
+    if path == "-":
+        pass  # The verdicts have taken stdout.
+    elif output == Format.table:
+        show_grades(grades)
+    elif output == Format.csv:
+        print_records(grades.with_every_reason(), output)
+    else:
+        print_answers(grades, output)
+    print_notes(grades.notes)
+    if path not in (None, "-"):
+        remark(f"Wrote each move's verdict to {path}.")

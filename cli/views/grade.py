@@ -1,0 +1,61 @@
+"""Grades: the accuracy of each group, its verdicts, and the reasons in all of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+
+from rich.text import Text
+
+from catalog.analysis.answers import Grade
+
+from ..output import print_table, say
+from .drawing import bar, percent
+from .odds import interval_text
+
+_BAR_WIDTH = 20
+_VERDICT_COUNTS = ("best", "slower", "mistakes", "illegal", "unreadable")
+
+
+def show_grades(grades: Sequence[Grade]) -> None:
+    if not any(grade.moves or grade.unknown for grade in grades):
+        say("The file holds no moves.")
+        return
+    keys = list(grades[0].group)
+    print_table(
+        [*keys, "moves", "accuracy", "", "95% interval", "random"],
+        [[*grade.group.values(), grade.moves, *_accuracy_cells(grade)] for grade in grades],
+    )
+    say()
+    _show_verdicts(keys, grades)
+    reasons: Counter[str] = Counter()
+    for grade in grades:
+        reasons.update(grade.reasons)
+    if reasons:
+        say()
+        most = max(reasons.values())
+        rows = [[why, n, bar(ceil(_BAR_WIDTH * n / most), 2)] for why, n in reasons.most_common()]
+        print_table(["reason", "moves", ""], rows)
+    say()
+    say("Accuracy: moves that keep the value. Random: a random player's on the same boards.", "dim")
+
+
+def _accuracy_cells(grade: Grade) -> list[Text | None]:
+    random = None if grade.random_accuracy is None else percent(grade.random_accuracy)
+    if grade.accuracy is None or grade.interval is None:
+        return [None, Text(), None, random]
+    filled = round(_BAR_WIDTH * grade.accuracy)
+    drawn = Text.assemble(bar(filled), bar(_BAR_WIDTH - filled, 1))
+    return [percent(grade.accuracy), drawn, interval_text(grade.interval), random]
+
+
+def _show_verdicts(keys: list[str], grades: Sequence[Grade]) -> None:
+    counts = list(_VERDICT_COUNTS)
+    if any(grade.unknown for grade in grades):
+        counts.append("unknown")
+    titles = [*keys, *counts]
+    rows = [[*grade.group.values(), *(getattr(grade, n) for n in counts)] for grade in grades]
+    if keys:
+        titles.append("commonest reason")
+        for row, grade in zip(rows, grades, strict=True):
+            row.append(next(iter(grade.reasons), None))
+    print_table(titles, rows)
