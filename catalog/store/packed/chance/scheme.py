@@ -75,8 +75,8 @@ class ChanceScheme(Scheme):
         return chunks.pack_shard(solved["blocks"], solved["worths"], solved["draws"])
 
     def restore(self, sections: Sections, shard: Shard, frames: list[bytes]) -> Solved:
-        chunks = map(chunks.unpack_chunk, frames)
-        _, worths, draws = (np.concatenate(parts) for parts in zip(*chunks, strict=True))
+        unpacked = map(chunks.unpack_chunk, frames)
+        _, worths, draws = (np.concatenate(parts) for parts in zip(*unpacked, strict=True))
         blocks = index_of(self.game).blocks(sections, shard)
         return {
             "blocks": blocks,
