@@ -1,48 +1,49 @@
-"""Text as editors and spreadsheets encode it, and cells that spreadsheets leave alone."""
+"""Bytes to text, and text without the characters that only change how it looks."""
 
-import codecs
 import re
+import unicodedata
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+from catalog.support.errors import InputError
+
+# Among all the code pages that chardet knows, the few accents of a short file fit almost any.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
 )
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_WINDOWS = "catalog-windows-1252"
+
+COLOUR_CODE = "\x1b\\[[0-9;]*m"
+_INVISIBLE = re.compile(f"{COLOUR_CODE}|[\ufeff\ufe0e\ufe0f\u200b-\u200f\u2060\u20e3]")
+_TYPOGRAPHY = str.maketrans("−‘’“”", "-''\"\"")
 
 
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def encoding_of(head: bytes) -> str:
+    """The encoding of text that starts with these bytes."""
+    import chardet
 
-
-codecs.register_error(_WINDOWS, _as_windows)
-
-
-def encoding_of(head: bytes) -> tuple[str, str]:
-    """The codec and error handler for a file that starts so. What is not UTF-8 is Windows-1252."""
-    for mark, codec in _MARKS:
-        if head.startswith(mark):
-            return codec, "replace"
-    for codec, high_bytes in (("utf-16-le", head[1:200:2]), ("utf-16-be", head[0:200:2])):
-        if high_bytes.count(0) > len(high_bytes) / 2:
-            return codec, "replace"
-    return "utf-8-sig", _WINDOWS
+    found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError("The input is not text.\nIf it is, name its encoding with --encoding.")
+    # A file that starts as ASCII may go on as UTF-8.
+    return "utf-8" if found == "ascii" else found
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    return data.decode(encoding) if encoding else data.decode(*encoding_of(data))
+    encoding = encoding or encoding_of(data)
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise not_encoded_as(encoding) from None
 
 
-def guarded(cell: str) -> str:
-    """The cell with a leading apostrophe if a spreadsheet would run it as a formula."""
-    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+def not_encoded_as(encoding: str) -> InputError:
+    return InputError(
+        f"The input is not valid {encoding}.\nName its encoding, as in --encoding cp1252."
+    )
 
 
-def unguarded(cell: str) -> str:
-    """The inverse of `guarded`."""
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+def tidy(text: str) -> str:
+    """The text without colour codes, invisible characters and typographers' variants."""
+    text = _INVISIBLE.sub("", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,24 +1,41 @@
-"""Moves as people write them."""
+"""Lists of moves as people write them.
+
+A move names a *place*: a cell's number, a square such as `b2`, coordinates such as `(2,2)` or,
+where marks fall, a column. It may start with its token and, where pieces move, the place left.
+"""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from catalog.notation.marks import tidy
-from catalog.notation.printing import cell_numbers
-from catalog.rules.game import PLACED
+from catalog.notation.encoding import tidy
+from catalog.notation.phrases import in_plain_forms
+from catalog.notation.printing import cell_numbers, numbering_of
+from catalog.rules.game import PLACED, game_of
 from catalog.rules.positions import TOKENS
+from catalog.rules.traits import Traits
 from catalog.rules.variant import Rules
 from catalog.support.errors import InputError, LimitError, quoted
 
 MAX_MOVES = 1000
-_MAX_CHARACTERS = 20_000
+MAX_CHARACTERS = 20_000
 
-_PLACE = r"[0-9]{1,6}|[a-np-wyz][0-9]{1,2}|[(\[] *[0-9]{1,6}(?: *, *[0-9]{1,6})+ *[)\]]"
-_MOVE = re.compile(rf"(?:([xo]) ?[:@-]? ?)?(?:({_PLACE})-)?({_PLACE})(?![0-9])")
-_BETWEEN = re.compile(r"""(?:[\s,;'"→⇒➔➡>]|->|=>|\.$|[0-9]+[.)](?=\s+\S|[a-z]))*""")
-_WHOLE = re.compile(r"(?<=[0-9])(?:\.0+(?:e\+0+)?|e\+0+|\.(?=[,\]]))(?![0-9])")
+_COORDINATES = r"[(\[] *[0-9]{1,6}(?: *, *[0-9]{1,6})+ *[)\]]"
+_PLACE = rf"[0-9]{{1,6}}|col[0-9]{{1,3}}|[a-np-wyz][0-9]{{1,2}}|{_COORDINATES}"
+MOVE = re.compile(rf"(?:([xo]) ?[:@-]? ?)?(?:({_PLACE})-)?({_PLACE})(?![0-9])")
+_MOVE_COUNTER = r"[0-9]{1,4}[.)](?=\s+\S|[a-z])"
+_BETWEEN_MOVES = re.compile(rf"""(?:[\s,;'"→⇒➔➡>]|->|=>|\.$|{_MOVE_COUNTER})*""")
+_DECIMAL_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+(?:e\+0+)?|e\+0+|\.(?=[,\]]))(?![0-9])")
+_ENCLOSED = re.compile(r"[(\[]((?:[^][()]|[(\[][^][()]*[)\]])*)[)\]]")
 _LOOK_ALIKES = str.maketrans("хо×❌⭕–—", "xoxxo--")
+_IF_FROM_ZERO = " If cells count from 0, add --numbering zero."
+
+
+class OffBoardError(InputError):
+    """The move can be read, and names a place that the board does not have."""
 
 
 @dataclass(frozen=True)
@@ -29,74 +46,221 @@ class WrittenMove:
     token: int | None
     source: int
     cell: int
+    drops: bool = False
+    """The move named a column: `cell` is the top of it, and the mark falls from there."""
 
 
 def read_moves(
-    moves: object, rules: Rules, numbering: str = "one"
+    moves: object, rules: Rules, numbering: str | None = None
 ) -> tuple[list[WrittenMove], list[str]]:
     """Read a list of moves, given as text or as a list. Also returns notes on anything assumed."""
-    numbers = cell_numbers(rules, numbering)
-    text = _as_text(moves, rules)
-    if rules.cells <= 9 and re.fullmatch("[0-9]{3,}", text):
-        text = " ".join(text)
-    text = _bracketed(text, rules, min(numbers))
-    if rules.pieces:
-        text = re.sub(r"(?<=[xo])([0-9]+) ?(?:→|->) ?(?=[0-9])", r"\1-", text)
-    elif not re.search(r"[xo][0-9]+-[0-9]", text):
-        text = re.sub(r"(?<=[0-9)]) ?- ?(?=[0-9a-z(])", " ", text)
-    found: list[WrittenMove] = []
-    at = _skip(text, 0)
-    while at < len(text):
-        match = _MOVE.match(text, at)
-        if not match:
-            raise InputError(
-                f"{quoted(text[at:].split()[0].upper())} is not a move. "
-                "Write moves as X1 O5, 1 5, a1 b2 or (1,1) (2,2)."
+    found, error = move_reader(rules, numbering).read(moves)
+    if error:
+        raise error
+    return found, notes_on(found, rules, numbering)
+
+
+def notes_on(moves: list[WrittenMove], rules: Rules, numbering: str | None) -> list[str]:
+    if not any(move.text.endswith((")", "]")) for move in moves):
+        return []
+    return [f"Pairs were read as (row, column), counted from {move_reader(rules, numbering).low}."]
+
+
+@lru_cache(maxsize=64)
+def move_reader(rules: Rules, numbering: str | None = None) -> MoveReader:
+    return MoveReader(rules, numbering_of(rules, numbering))
+
+
+class MoveReader:
+    """Reads the moves of one variant, in one numbering."""
+
+    def __init__(self, rules: Rules, numbering: str) -> None:
+        self.rules = rules
+        self.traits: Traits = game_of(rules).traits
+        self.sides = rules.sides or ()
+        self.by_column = numbering == "column"
+        self.numbers: Sequence[int] = cell_numbers(rules, numbering)
+        self.low = min(self.numbers)
+        self._plain_moves: dict[str, WrittenMove] = {}
+
+    def read(self, moves: object) -> tuple[list[WrittenMove], InputError | None]:
+        """The moves up to the first that cannot be read, and what is wrong with that one."""
+        found: list[WrittenMove] = []
+        try:
+            text = self._as_text(moves)
+            if (plain := self._known_moves(text)) is not None:
+                return plain, None
+            text = self._spaced_out(text)
+            at = _end_of_gap(text, 0)
+            while at < len(text):
+                match = MOVE.match(text, at)
+                if not match:
+                    raise InputError(
+                        f"{quoted(text[at:].split()[0].upper())} is not a move. "
+                        "Write moves as X1 O5, 1 5, a1 b2 or (1,1) (2,2)."
+                    )
+                found.append(self.move_of(match))
+                _check_count(len(found))
+                at = _end_of_gap(text, match.end())
+        except InputError as error:
+            return found, error
+        return found, None
+
+    def _known_moves(self, text: str) -> list[WrittenMove] | None:
+        """The moves, if each word has been read before: a file of games has only a few words."""
+        words = list(text) if self._is_a_run_of_digits(text) else text.split(" ")
+        if len(words) <= MAX_MOVES and all(map(self._plain_moves.__contains__, words)):
+            return [self._plain_moves[word] for word in words]
+        return None
+
+    def move_of(self, match: re.Match[str]) -> WrittenMove:
+        """The move that MOVE matched."""
+        token, left, taken = match.groups()
+        text = match[0][0].upper() + match[0][1:] if token else match[0]
+        number = TOKENS.index(token.upper()) if token else None
+        if left:
+            return WrittenMove(text, number, self._cell_at(left), self._cell_at(taken))
+        if taken.startswith("col") or (self.by_column and taken.isdigit()):
+            move = WrittenMove(text, number, PLACED, self._column_at(taken), drops=True)
+        else:
+            move = WrittenMove(text, number, PLACED, self._cell_at(taken))
+        if re.fullmatch("[xo]?[0-9]" if self.by_column else "[xo]?[0-9]{1,2}", match[0]):
+            self._plain_moves[match[0]] = move
+        return move
+
+    def in_plain_forms(self, text: str) -> str:
+        return in_plain_forms(text, None if self.by_column else self.rules.sides, self.numbers)
+
+    def _as_text(self, moves: object) -> str:
+        if hasattr(moves, "tolist"):
+            moves = moves.tolist()
+        if isinstance(moves, list | tuple | range):
+            _check_count(len(moves))
+            moves = " ".join(map(_item_text, moves))
+        if not isinstance(moves, str | int):
+            raise InputError(f"Moves are text or a list, not {type(moves).__name__}.")
+        if len(str(moves)) > MAX_CHARACTERS:
+            raise LimitError(f"A list of moves is at most {MAX_CHARACTERS:,} characters long.")
+        return lower_case(str(moves))
+
+    def _is_a_run_of_digits(self, text: str) -> bool:
+        """As in 4453, where no move needs two digits."""
+        shortest_run = 2 if self.by_column else 3
+        return max(self.numbers) <= 9 and len(text) >= shortest_run and text.isdigit()
+
+    def _spaced_out(self, text: str) -> str:
+        """The text as plain moves with gaps between them."""
+        text = without_decimal_zeros(re.sub(r"^(?:array|tensor)\((.*)\)$", r"\1", text))
+        is_one_place = text[:1] == "(" and text.count(",") == len(self.sides) - 1
+        if (enclosed := _ENCLOSED.fullmatch(text)) and not is_one_place:
+            text = f" {enclosed[1]}"
+        text = self.in_plain_forms(text)
+        if self._is_a_run_of_digits(text):
+            return " ".join(text)
+        if self.by_column and re.fullmatch(r"[a-n\s,]+", text):
+            return " ".join(
+                f"col{ord(letter) - ord('a') + 1}" for letter in re.findall(r"\w", text)
             )
-        token = TOKENS.index(match[1].upper()) if match[1] else None
-        source = _cell_at(match[2], rules, numbers) if match[2] else PLACED
-        written = match[0][0].upper() + match[0][1:] if match[1] else match[0]
-        found.append(WrittenMove(written, token, source, _cell_at(match[3], rules, numbers)))
-        at = _skip(text, match.end())
-    if len(found) > MAX_MOVES:
+        if not self.by_column:
+            text = self._bracket_coordinates(text)
+        if self.traits.pieces_move:
+            text = re.sub(r"(?<=[0-9)]) to (?=[0-9a-z(])", "-", text)
+            return re.sub(r"(?<=[xo])([0-9]+) ?(?:→|->) ?(?=[0-9])", r"\1-", text)
+        if re.search(r"[xo][0-9]+-[0-9]", text):
+            return text
+        # Where nothing moves, a dash only divides moves.
+        return re.sub(r"(?<=[0-9)]) ?- ?(?=[0-9a-z(])", " ", text)
+
+    def _bracket_coordinates(self, text: str) -> str:
+        """Put brackets round coordinates written as `2,2 1,1`, or as `2 2` on each line."""
+        by_commas = re.split(r"[;\s]+", re.sub(r", +", ",", text))
+        by_lines = [",".join(line.split()) for line in re.split(r"[\n;,]", text) if line.strip()]
+        if self._are_coordinates(by_commas):
+            return " ".join(f"({group})" for group in by_commas)
+        if not self._are_coordinates(by_lines):
+            return text
+        numbers = [int(number) for number in re.findall("[0-9]+", text)]
+        if len(set(numbers)) == len(numbers) and min(numbers) >= self.low:
+            raise InputError(
+                "Each line may be a row and a column, or a move by each player.\n"
+                "Write a row and a column as (1,2), or put all the moves on one line."
+            )
+        return " ".join(f"({group})" for group in by_lines)
+
+    def _are_coordinates(self, groups: list[str]) -> bool:
+        place = ",".join(["[0-9]{1,6}"] * len(self.sides))
+        if len(groups) < 2 or not all(re.fullmatch(place, group) for group in groups):
+            return False
+        return all(
+            int(index) < side + self.low
+            for group in groups
+            for index, side in zip(group.split(","), self.sides, strict=True)
+        )
+
+    def _column_at(self, place: str) -> int:
+        number = int(place.removeprefix("col"))
+        if not self.traits.marks_fall:
+            raise InputError(f"Column {number} needs a row too: marks do not fall here.")
+        last = self.low + self.sides[-1] - 1
+        if not self.low <= number <= last:
+            raise OffBoardError(
+                f"There is no column {number}: columns run from {self.low} to {last}."
+            )
+        return number - self.low
+
+    def _cell_at(self, place: str) -> int:
+        if place.isdigit():
+            return self._cell_numbered(int(place))
+        if place.startswith("col"):
+            raise InputError(f"Column {place.removeprefix('col')} names no cell.")
+        is_square = place[0].isalpha()
+        if is_square:
+            indexes = [int(place[1:]) - 1, ord(place[0]) - ord("a")]
+        else:
+            indexes = [int(number) - self.low for number in re.findall("[0-9]+", place)]
+        if len(indexes) != len(self.sides):
+            raise InputError(
+                f"{quoted(place)} names no cell on {self.rules.size}. Use the cell's number."
+            )
+        if is_square and self.by_column:
+            # Connect Four's players count rows from the bottom.
+            indexes[0] = self.sides[0] - 1 - indexes[0]
+        cell = 0
+        for index, side in zip(indexes, self.sides, strict=True):
+            if not 0 <= index < side:
+                hint = _IF_FROM_ZERO if self.low and index < 0 and not is_square else ""
+                raise OffBoardError(f"{place} is off the {self.rules.size} board.{hint}")
+            cell = cell * side + index
+        return cell
+
+    def _cell_numbered(self, number: int) -> int:
+        if number not in self.numbers:
+            hint, high = _IF_FROM_ZERO if number == 0 else "", max(self.numbers)
+            raise OffBoardError(
+                f"There is no cell {number}: cells run from {self.low} to {high}.{hint}"
+            )
+        return self.numbers.index(number)
+
+
+def lower_case(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.lower().strip()
+    return tidy(text).lower().translate(_LOOK_ALIKES).strip()
+
+
+def without_decimal_zeros(text: str) -> str:
+    """`4.0` is the move 4, as arrays and spreadsheets write it."""
+    return _DECIMAL_ZEROS.sub("", text)
+
+
+def _end_of_gap(text: str, at: int) -> int:
+    gap = _BETWEEN_MOVES.match(text, at)
+    return gap.end() if gap else at
+
+
+def _check_count(moves: int) -> None:
+    if moves > MAX_MOVES:
         raise LimitError(f"A game is at most {MAX_MOVES:,} moves long.")
-    paired = any(move.text.endswith((")", "]")) for move in found)
-    return found, [f"Pairs were read as (row, column), counted from {min(numbers)}."] * paired
-
-
-def _bracketed(text: str, rules: Rules, low: int) -> str:
-    """Put brackets round coordinates written as 2,2 1,1, if they all lie on the board."""
-    sides = rules.sides or ()
-    groups = re.split(r"\s*[;\s]\s*", re.sub(r", +", ",", text))
-    place = ",".join(["[0-9]{1,6}"] * len(sides))
-    if len(groups) < 2 or not all(re.fullmatch(place, group) for group in groups):
-        return text
-    pairs = (zip(map(int, group.split(",")), sides, strict=True) for group in groups)
-    on_board = all(index < side + low for pair in pairs for index, side in pair)
-    return " ".join(f"({group})" for group in groups) if on_board else text
-
-
-def _skip(text: str, at: int) -> int:
-    between = _BETWEEN.match(text, at)
-    return between.end() if between else at
-
-
-def _as_text(moves: object, rules: Rules) -> str:
-    if hasattr(moves, "tolist"):
-        moves = moves.tolist()
-    if isinstance(moves, list | tuple | range):
-        if len(moves) > MAX_MOVES:
-            raise LimitError(f"A game is at most {MAX_MOVES:,} moves long.")
-        moves = " ".join(map(_item_text, moves))
-    if not isinstance(moves, str | int):
-        raise InputError(f"Moves are text or a list, not {type(moves).__name__}.")
-    if len(str(moves)) > _MAX_CHARACTERS:
-        raise LimitError(f"A list of moves is at most {_MAX_CHARACTERS:,} characters long.")
-    text = tidy(str(moves)).lower().translate(_LOOK_ALIKES).strip()
-    text = _WHOLE.sub("", re.sub(r"^array\((.*)\)$", r"\1", text))
-    one_place = rules.sides and text[:1] == "(" and text.count(",") == len(rules.sides) - 1
-    enclosed = re.fullmatch(r"[(\[]((?:[^][()]|[(\[][^][()]*[)\]])*)[)\]]", text)
-    return enclosed[1] if enclosed and not one_place else text
 
 
 def _item_text(move: object) -> str:
@@ -105,28 +269,3 @@ def _item_text(move: object) -> str:
     if any(isinstance(part, list | tuple) for part in move):
         raise InputError("A move is a number, a name or a pair, not a nested list.")
     return f"({','.join(map(str, move))})"
-
-
-def _cell_at(place: str, rules: Rules, numbers: Sequence[int]) -> int:
-    low, high = min(numbers), max(numbers)
-    hint = " If cells count from 0, add --numbering zero." if low else ""
-    if place.isdigit():
-        if int(place) not in numbers:
-            raise InputError(
-                f"There is no cell {int(place)}: cells run from {low} to {high}."
-                + hint * (int(place) == 0)
-            )
-        return numbers.index(int(place))
-    if place[0].isalpha():
-        indexes = [int(place[1:]) - 1, ord(place[0]) - ord("a")]
-    else:
-        indexes = [int(number) - low for number in re.findall("[0-9]+", place)]
-    if len(indexes) != len(rules.sides or ()):
-        raise InputError(f"{quoted(place)} names no cell on {rules.size}. Use the cell's number.")
-    cell = 0
-    for index, side in zip(indexes, rules.sides or (), strict=True):
-        if not 0 <= index < side:
-            counted_from_zero = index < 0 and not place[0].isalpha()
-            raise InputError(f"{place} is off the {rules.size} board." + hint * counted_from_zero)
-        cell = cell * side + index
-    return cell

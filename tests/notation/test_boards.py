@@ -114,7 +114,7 @@ def test_answers(ttt, arguments, expected):
         ([""], 2, "No board given"),
         (["X" * 10_000_000], 2, "at most"),
         (["[" * 10_000 + "]" * 10_000], 2, "nested"),
-        (["X" * 36], 2, "limit is 32"),
+        (["X" * 81], 2, "limit is 64"),
         (["X../.../...", "--first", "x", "-v", "coin"], 2, "own tokens"),
     ],
     ids=lambda value: str(value)[:40],

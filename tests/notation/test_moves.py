@@ -23,6 +23,18 @@ from catalog import InputError, UnreachableError
         ("0 4 5", "zero"),
         ("[(0, 0), (1, 1), (1, 2)]", "zero"),
         ("7 5 6", "numpad"),
+        ("[0] [4] [5]", "zero"),
+        ("x(0,0) o(1,1) x(1,2)", "zero"),
+        ("<C1R1>, <C2R2>, <C3R2>", "one"),
+        ("r1c1 r2c2 r2c3", "one"),
+        ('[{"row": 1, "column": 1}, {"row": 2, "column": 2}, {"column": 3, "row": 2}]', "one"),
+        ([{"player": "X", "position": 0}, {"player": "O", "position": 4}, {"cell": 5}], "zero"),
+        ("1 1\n2 2\n2 3", "one"),
+        ("0 0, 1 1, 1 2", "zero"),
+        ("1 5\n6", "one"),
+        ("top left, center, middle-right", "one"),
+        ("Move 1: X plays at row 1, column 1\nMove 2: O plays cell 5\nMove 3: X: c2", "one"),
+        ("[[1 1]\n [2 2]\n [2 3]]", "one"),
     ],
 )
 def test_one_game_in_many_notations(cat, moves, numbering):
@@ -49,6 +61,9 @@ def test_numbering_renames_moves_but_not_cells(cat, numbering, names):
         ("classic", "0 4", InputError, "--numbering zero"),
         ("classic", "X1 O1 Q", InputError, "'Q' is not a move"),
         ("classic", "d1", InputError, "off the 3x3 board"),
+        ("4x4", "1 2\n3 4", InputError, "a row and a column"),
+        ("connect4", "48", InputError, "no column 8"),
+        ("connect4", "4444444", UnreachableError, "full"),
         ("coin", "5", InputError, "X5 or O5"),
     ],
 )
@@ -60,3 +75,8 @@ def test_a_bad_move_is_named(cat, variant, moves, error, words):
 def test_pieces_move_and_o_may_begin(cat):
     answer = cat.lookup(None, "morris", moves="O1 X2 O6 X4 O8 X9 O1-5")
     assert (answer.position, answer.turn) == (".X./XOO/.OX:xo", "second")
+
+
+@pytest.mark.parametrize("moves", ["2231", 2231, "2 2 3 1", "X2 O2 X3 O1", "bbca", "b1 b2 c1 a1"])
+def test_columns(cat, moves):
+    assert cat.lookup(None, "gravity", moves=moves, numbering="column").board == ".../.O./OXX"

@@ -1,30 +1,27 @@
-"""Files of boards: one a line, CSV, TSV or JSON Lines. The first lines decide how all are read."""
+"""A file of boards or of games, opened: what it was found to hold, and its rows in batches."""
 
-import json
-import re
+from __future__ import annotations
+
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from catalog.notation.boards import Written
-from catalog.notation.encoding import unguarded
-from catalog.notation.options import NO_OPTIONS, InputOptions, Listed
-from catalog.notation.tables.columns import BoardColumns
-from catalog.notation.tables.records import (
-    TOO_LONG,
-    Source,
-    lines_of,
-    list_items,
-    records_of,
-    too_long,
-)
-from catalog.notation.tables.sniffing import SAMPLE_LINES, best_guess
+from catalog.notation.options import NO_OPTIONS, InputOptions
+from catalog.notation.tables.formats.records import BadRow, ObjectRow, Row
+from catalog.notation.tables.formats.sources import Source
+from catalog.notation.tables.games import games_in
+from catalog.notation.tables.many import UNSAID, ManyBoards, read_many
+from catalog.notation.tables.plan import Plan, plan_for
+from catalog.notation.titles import variant_named
+from catalog.rules.positions import TOKENS, Array, Indexes
 from catalog.rules.variant import Rules
 from catalog.support.errors import InputError, quoted
 
-_DELIMITERS = (",", "\t", ";", "|", None)
+MAX_VARIANTS = 100
 
 
 class TableRow(NamedTuple):
@@ -35,148 +32,140 @@ class TableRow(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Part:
+    """The rows of a batch that name one variant, or none, with their boards or their games."""
+
+    rules: Rules | None
+    rows: Indexes
+    boards: ManyBoards | None
+    games: list[Any] | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some thousand rows. `turn`, `first` and `token` are what their columns say, or UNSAID."""
+
+    cells: list[Row]
+    parts: list[Part]
+    errors: dict[int, InputError]
+    """The rows that are faulty whatever their board; they may be in a part all the same."""
+    turn: Array
+    first: Array
+    token: Array
+
+
 class BoardTable:
     """`titles` are the headings as written, and `columns` the same made distinct."""
 
-    titles: list[str]
-    columns: list[str]
-    board_columns: list[str]
-    notes: list[str]
-    rows: Iterator[TableRow]
+    def __init__(self, plan: Plan, rules: Rules | None) -> None:
+        self._plan, self._rules = plan, rules
+        self._variants: set[Rules] = set()
+        self.titles, self.columns, self.notes = plan.titles, plan.columns, plan.notes
+        self.board_columns = [plan.columns[at] for at in plan.where.at] if plan.columns else []
+        self.holds_games = plan.how is None
+        self.games_count_from_zero = plan.games_count_from_zero
 
+    def batches(self) -> Iterator[Batch]:
+        """Read the file, once, and close it."""
+        try:
+            yield from map(self._batch, self._plan.batches())
+        finally:
+            if self._plan.file:
+                self._plan.file.close()
 
-def distinct_names(columns: Iterable[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for column in columns:
-        name, repeat = column, 1
-        while name in names:
-            repeat += 1
-            name = f"{column}_{repeat}"
-        names[name] = None
-    return list(names)
+    def fraction_read(self) -> float:
+        return self._plan.file.fraction_read() if self._plan.file else 0.0
 
+    @property
+    def rows(self) -> Iterator[TableRow]:
+        """The same one by one, for a small table of boards."""
+        if self.holds_games:
+            raise InputError("The file holds games, where boards are needed.")
+        for batch in self.batches():
+            boards: dict[int, Written | InputError] = {}
+            for part in batch.parts:
+                if part.boards:
+                    boards |= {
+                        row: part.boards.one(at) for at, row in enumerate(part.rows.tolist())
+                    }
+            for row, board in sorted((boards | batch.errors).items()):
+                if isinstance(board, Written) and batch.turn[row] != UNSAID:
+                    turn = TOKENS[batch.turn[row]]
+                    board = replace(board.given(None, turn), turn=turn)
+                yield TableRow(dict(zip(self.columns, batch.cells[row], strict=False)), board)
 
-def table_of(boards: Iterable[Any], rules: Rules | None) -> BoardTable:
-    """Boards that are already in memory, as a table with no columns of its own."""
-    rows = (TableRow({}, BoardColumns((0,)).read([board], rules)) for board in boards)
-    return BoardTable([], [], [], [], rows)
+    def _batch(self, rows: list[Row]) -> Batch:
+        plan, context = self._plan, self._plan.context
+        errors = self._errors_in(rows)
+        turn, first, token = (
+            column.tokens_in(rows, errors) if column else np.full(len(rows), UNSAID, np.int8)
+            for column in (context.turn, context.first, context.token)
+        )
+        parts = []
+        for rules, indexes in self._by_variant(rows, errors).items():
+            own = rows if len(indexes) == len(rows) else [rows[at] for at in indexes.tolist()]
+            if plan.how is None:
+                parts.append(Part(rules, indexes, None, games_in(own, plan.where)))
+            else:
+                boards = read_many(plan.where.boards_in(own), plan.how.for_rules(rules))
+                parts.append(Part(rules, indexes, boards, None))
+        return Batch(rows, parts, errors, turn, first, token)
+
+    def _errors_in(self, rows: list[Row]) -> dict[int, InputError]:
+        errors: dict[int, InputError] = {}
+        if set(map(type, rows)) == {list}:
+            return errors
+        for at, row in enumerate(rows):
+            if isinstance(row, BadRow):
+                errors[at] = row.error
+            elif isinstance(row, ObjectRow):
+                for key in (key for key in self.board_columns if key not in row.entries):
+                    errors.setdefault(at, InputError(f"The row has no key {quoted(key)}."))
+        return errors
+
+    def _by_variant(
+        self, rows: list[Row], errors: dict[int, InputError]
+    ) -> dict[Rules | None, Indexes]:
+        column = self._plan.context.variant_at
+        if column is None:
+            return {self._rules: np.arange(len(rows))}
+        by_name: dict[str, list[int]] = defaultdict(list)
+        for at, row in enumerate(rows):
+            by_name[str(row[column] or "").strip()].append(at)
+        by_rules: dict[Rules | None, list[int]] = defaultdict(list)
+        for name, indexes in by_name.items():
+            try:
+                by_rules[self._variant(name) if name else None] += indexes
+            except InputError as error:
+                errors.update(dict.fromkeys(indexes, error))
+        return {rules: np.sort(indexes) for rules, indexes in by_rules.items() if indexes}
+
+    def _variant(self, name: str) -> Rules:
+        rules = variant_named(name)
+        if rules is None:
+            raise InputError(f"{quoted(name)} is not a variant. For a rules file, use -v.")
+        if rules not in self._variants and len(self._variants) == MAX_VARIANTS:
+            raise InputError(f"A file names at most {MAX_VARIANTS} variants.")
+        self._variants.add(rules)
+        return rules
 
 
 def read_table(
-    source: Source, rules: Rules | None, options: InputOptions | Listed = NO_OPTIONS
-) -> BoardTable:
-    """Open a file of boards. Raises InputError if it has none, or they might be in two places."""
-    if not isinstance(options, InputOptions):
-        options = InputOptions.of(columns=options)
-    wanted = list(options.columns)
-    lines = lines_of(source)
-    head = list(islice(filter(None, lines), 1))
-    head += islice(lines, SAMPLE_LINES)
-    if not head:
-        raise InputError("The file is empty: it holds no boards.")
-    if head[0].strip() == "[" or re.match(r"\s*\[\s*\{", head[0]):
-        lines = list_items(chain(head, lines))
-        return _json_table(list(islice(lines, SAMPLE_LINES)), lines, rules, wanted)
-    if any(re.match(r'\s*\{\s*".*\}', line) for line in head[:3]):
-        return _json_table(head, lines, rules, wanted)
-    delimiters: Sequence[str | None] = _DELIMITERS
-    if declared := re.fullmatch(r'"?sep=(.)"?', head[0]):
-        head, delimiters = head[1:], [declared[1]]
-    samples = {
-        d: [*_records(head, d)] for d in delimiters if d is None or any(d in line for line in head)
-    }
-    guess = best_guess(samples, rules, wanted)
-    sample = samples[guess.delimiter]
-    titles = sample[guess.heading] if guess.heading >= 0 else []
-    body = sample[guess.heading + 1 :]
-    width = max(len(titles), max(guess.where.at) + 1, *map(len, body))
-    if not titles and width == 1:
-        titles = ["input"]
-    titles = [*titles, *(f"column_{n + 1}" for n in range(len(titles), width))]
-    names = distinct_names(titles)
-    notes = [_where_note(guess.where, titles)] * (width > 1 or guess.heading >= 0)
-    if skipped := sum(any(map(str.strip, row)) for row in sample[: max(guess.heading, 0)]):
-        notes.append(f"{skipped} line{'s' * (skipped > 1)} above the header went unread.")
-    # A row of nothing is an empty board only where blank cells are how boards are written.
-    blanks_count = len(guess.where.at) == width > 1 and any(
-        "" in row and any(row) for row in body if len(row) == width
-    )
-    records = islice(_records(chain(head, lines), guess.delimiter), guess.heading + 1, None)
-    rows = _delimited_rows(records, names, guess.where, rules, blanks_count)
-    return BoardTable(titles, names, [names[at] for at in guess.where.at], notes, rows)
-
-
-def _records(lines: Iterable[str], delimiter: str | None) -> Iterator[list[str]]:
-    for cells in records_of(lines, delimiter):
-        yield [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]
-
-
-def _delimited_rows(
-    records: Iterable[list[str]],
-    names: list[str],
-    where: BoardColumns,
+    source: Source | Sequence[Any],
     rules: Rules | None,
-    blanks_count: bool,
-) -> Iterator[TableRow]:
-    for cells in records:
-        board = where.read(cells, rules)
-        if not "".join(cells).strip() and (
-            isinstance(board, InputError) or not (blanks_count or "".join(cells))
-        ):
-            continue
-        if cells == [TOO_LONG]:
-            cells, board = [], too_long()
-        elif any(cells[len(names) :]):
-            extra = quoted(",".join(cells[len(names) :]), 1000)
-            board = InputError(f"The row has {len(cells)} columns, not {len(names)}: {extra}.")
-        cells += [""] * (len(names) - len(cells))
-        yield TableRow(dict(zip(names, cells, strict=False)), board)
-
-
-def _json_record(line: str) -> dict[str, Any] | InputError:
-    if line == TOO_LONG:
-        return too_long()
-    with suppress(ValueError, RecursionError):
-        record = json.loads(line)
-        record = {"input": record} if isinstance(record, str | list) else record
-        if isinstance(record, dict) and not _nests_deeply(record):
-            return record
-    return InputError(f"The line is not a JSON object that can be read: {quoted(line, 200)}.")
-
-
-def _nests_deeply(value: Any, room: int = 50) -> bool:
-    inside = value.values() if isinstance(value, dict) else value
-    return not room or any(_nests_deeply(v, room - 1) for v in inside if isinstance(v, dict | list))
-
-
-def _json_table(
-    head: list[str], rest: Iterator[str], rules: Rules | None, wanted: list[str]
+    options: InputOptions = NO_OPTIONS,
+    ignore: Iterable[str] = (),
 ) -> BoardTable:
-    records = [record for record in map(_json_record, head) if isinstance(record, dict)]
-    names = list(dict.fromkeys(key for record in records for key in record))
-    sample: list[list[Any]] = [names, *([record.get(name) for name in names] for record in records)]
-    where = best_guess({",": sample}, rules, wanted, heading=0).where
+    """Open a path, a stream, or a list of boards, which makes a table with no columns of its own.
 
-    def rows() -> Iterator[TableRow]:
-        for line in chain(head, rest):
-            if not line.strip():
-                continue
-            record = _json_record(line)
-            if isinstance(record, InputError):
-                yield TableRow({}, record)
-            elif missing := [names[at] for at in where.at if names[at] not in record]:
-                yield TableRow(record, InputError(f"The row has no key {quoted(missing[0])}."))
-            else:
-                yield TableRow(record, where.read([record.get(name) for name in names], rules))
-
-    return BoardTable(
-        names, names, [names[at] for at in where.at], [_where_note(where, names)], rows()
-    )
+    `ignore` are titles of columns that hold neither the board nor anything about it. Raises
+    InputError if there are no boards or games, or if they might be read in two ways.
+    """
+    if not isinstance(options, InputOptions):
+        options = InputOptions.of(columns=options)  # Until the front has moved.
+    return BoardTable(plan_for(source, rules, options, ignore), rules)
 
 
-def _where_note(where: BoardColumns, titles: Sequence[str]) -> str:
-    first, last = quoted(titles[where.at[0]]), quoted(titles[where.at[-1]])
-    if len(where.at) == 1:
-        return f"Boards were read from the column {first}."
-    order = "one-hot" if where.one_hot else "row by row"
-    return f"Boards were read from the columns {first} to {last}, {order}."
+def table_of(boards: Sequence[Any], rules: Rules | None) -> BoardTable:
+    """The earlier name, until the service has moved."""
+    return read_table(boards, rules)

@@ -1,0 +1,101 @@
+"""The many ways to name a move, each rewritten as one of the few that `moves` reads.
+
+Those are a number (`5`), a square (`b2`), coordinates (`(2,2)`) and, where marks fall, a column
+(`col4`), with or without the token in front. All text here is in lower case.
+"""
+
+import re
+from collections.abc import Sequence
+
+from catalog.notation.boards.lists import parse_list
+from catalog.notation.titles import plain_title
+from catalog.support.errors import InputError
+
+MOVE_KEYS = (
+    *("move", "best_move", "next_move", "my_move", "action", "answer", "final_answer"),
+    *("cell", "position", "square", "index"),
+)
+_TOKEN_KEYS = ("token", "player", "mark", "symbol")
+
+_NUMBER = r"[ :=#_]{0,3}([0-9]{1,3})"
+_ROW, _COLUMN = rf"(?:row|r){_NUMBER}", rf"(?:column|col|c){_NUMBER}"
+_LAYER = rf"(?:layer|level|plane){_NUMBER}"
+_AND = r"[ ,;/-]{0,3}(?:and )?"
+_HEIGHT, _BREADTH = "top|upper|middle|center|centre|bottom|lower", "left|middle|center|centre|right"
+_PLACE_NAME = re.compile(
+    rf"\b(?:({_HEIGHT})[ _-]?({_BREADTH})|center|centre|middle)\b(?! (?:row|column|line))"
+    r"(?: (?:corner|edge|side))?"
+)
+_THIRDS = {"top": 0, "upper": 0, "left": 0, "bottom": 2, "lower": 2, "right": 2}
+
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # layer 1, row 2, column 3
+        (rf"\b{_LAYER}{_AND}{_ROW}{_AND}{_COLUMN}", r"(\1,\2,\3)"),
+        # row 2, column 3;  R2C3
+        (rf"\b{_ROW}{_AND}{_COLUMN}", r"(\1,\2)"),
+        # column 3, row 2;  C3R2
+        (rf"\b(?:column|col){_NUMBER}{_AND}row{_NUMBER}", r"(\2,\1)"),
+        (r"\bc([0-9]{1,2}),?r([0-9]{1,2})", r"(\2,\1)"),
+        (rf"\b(?:column|col){_NUMBER}", r"col\1"),
+        # (2 3), as NumPy prints a pair
+        (r"(?<=.)[(\[] ?([0-9]{1,2}) +([0-9]{1,2}) ?[)\]]", r"(\1,\2)"),
+        # ((2,3)), where the words above stood in brackets
+        (r"[(\[<] ?(\([0-9,]{3,12}\)) ?[)\]>]", r"\1"),
+        # [4]  <b2>  (X5)
+        (r"[(\[<] ?((?:col|[a-z])?[0-9]{1,6}) ?[)\]>]", r" \1 "),
+        # Move 3:  Player 1:
+        (r"\b(?:move|turn|round|step|player) ?[0-9]{1,3} ?[:)]", " "),
+        # X plays at cell 5
+        (
+            r"\b(?:player|plays|played|places|moves?|at|on|in|cell|square|position|then|and|the)\b:?"
+            r"|[*`$]",
+            " ",
+        ),
+        (r"[ \t]+", " "),
+    )
+]
+
+
+def in_plain_forms(text: str, sides: tuple[int, ...] | None, numbers: Sequence[int]) -> str:
+    """The text with each move in a plain form. `numbers` are those that the cells go by."""
+    text = re.sub(r"\\boxed\{([^{}]{1,40})\}|</?(?:move|answer|action)>", r" \1 ", text)
+    text = re.sub(r"\{[^{}]{1,2000}\}", lambda found: move_in_object(found[0]) or found[0], text)
+    if sides == (3, 3):
+        text = _PLACE_NAME.sub(lambda name: f" {numbers[_cell_named(name)]} ", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+def _cell_named(name: re.Match[str]) -> int:
+    row, column = (_THIRDS.get(word, 1) for word in name.groups())
+    return 3 * row + column
+
+
+def move_in_object(text: str) -> str | None:
+    """The move that an object such as `{"row": 1, "column": 3}` or `{"move": 5}` holds."""
+    try:
+        parsed = parse_list(text)
+    except InputError:
+        return None
+    if not isinstance(parsed, dict):
+        return None
+    entries = {plain_title(key): value for key, value in parsed.items()}
+    token = next((entries[key] for key in _TOKEN_KEYS if entries.get(key) in ("x", "o")), "")
+    column = entries.get("column", entries.get("col"))
+    if column is not None and "row" in entries:
+        layer = [entries[key] for key in ("layer", "level", "plane") if key in entries]
+        place = [*layer, entries["row"], column]
+    elif column is not None:
+        return f" {token} col{column} "
+    elif key := next((key for key in MOVE_KEYS if key in entries), None):
+        place = entries[key]
+    else:
+        return None
+    if isinstance(place, list):
+        return f" {token} ({','.join(map(str, place))}) "
+    if re.fullmatch(r"[0-9]+(?:, ?[0-9]+)+", str(place)):
+        return f" {token} ({place}) "
+    return f" {'' if str(place).startswith(token) else token} {place} "

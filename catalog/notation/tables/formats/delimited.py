@@ -1,0 +1,144 @@
+"""Text with a row on each line: CSV and its kin, fields split by spaces, and ARFF."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import dropwhile, islice
+
+from catalog.notation.tables.formats.records import SAMPLE_ROWS, BadRow, Records, Row
+from catalog.notation.tables.formats.sources import (
+    MAX_LINE_CHARACTERS,
+    TOO_LONG,
+    InputFile,
+    too_long,
+)
+from catalog.support.cells import unguarded
+from catalog.support.errors import InputError
+
+SPACES, WHOLE_LINES = " ", "\0"
+_DELIMITERS = (",", "\t", ";", "|", SPACES, WHOLE_LINES)
+_MAX_LINES_IN_A_ROW = 2000
+_SAMPLE_LINES = 5000
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
+
+
+def delimited_records(file: InputFile) -> list[Records]:
+    """A way to read the file for each delimiter that its first lines hold."""
+    lines, notes = _head_lines(file), ()
+    skipped = len(lines) - len([*dropwhile(lambda line: not line, lines)])
+    if skipped == len(lines):
+        raise InputError("The file is empty: it holds no boards.")
+    start = "\n".join(lines[skipped : skipped + SAMPLE_ROWS])
+    delimiters = [d for d in _DELIMITERS if d in start or d == WHOLE_LINES]
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[skipped]):
+        skipped, delimiters = skipped + 1, [declared[1]]
+    elif preface := _preface(lines):
+        skipped, notes = preface, (f"{preface} lines down to the row of dashes went unread.",)
+
+    def rows(delimiter: str) -> Iterator[Row]:
+        return split_lines(islice(file.lines(), skipped, None), delimiter)
+
+    return [
+        Records(
+            list(islice(split_lines(lines[skipped:], delimiter), SAMPLE_ROWS + 1)),
+            partial(rows, delimiter),
+            is_whole_lines=delimiter == WHOLE_LINES,
+            is_last_resort=delimiter == SPACES,
+            notes=notes,
+        )
+        for delimiter in delimiters
+    ]
+
+
+def _head_lines(file: InputFile) -> list[str]:
+    *lines, last = file.head_text.split("\n", _SAMPLE_LINES)
+    is_whole = file.is_all_in_head and len(lines) < _SAMPLE_LINES
+    if (last and is_whole) or not lines:
+        lines.append(last)
+    return [TOO_LONG if len(line) > MAX_LINE_CHARACTERS else line for line in lines]
+
+
+def _preface(lines: list[str]) -> int:
+    """How many lines a long preface takes, if a row of dashes ends it."""
+    rules = [at for at, line in enumerate(lines[:SAMPLE_ROWS]) if re.fullmatch("-{20,}", line)]
+    if len(rules) != 1:
+        return 0
+    sentences = sum(bool(re.search("[a-z]{4} [a-z]+ [a-z]{4}", line)) for line in lines[: rules[0]])
+    return rules[0] + 1 if sentences >= 5 else 0
+
+
+def is_arff(file: InputFile) -> bool:
+    lines = (line.strip() for line in _head_lines(file))
+    first = next((line for line in lines if line and not line.startswith("%")), "")
+    return first.lower().startswith("@relation")
+
+
+def arff_records(file: InputFile) -> list[Records]:
+    """Weka's format: a line for each attribute, and after `@data`, CSV in single quotes."""
+    lines = _head_lines(file)
+    data = next((at for at, line in enumerate(lines) if line.strip().lower() == "@data"), None)
+    if data is None:
+        raise InputError("The ARFF file has no line @data.")
+    attributes = filter(None, map(_ATTRIBUTE.match, lines[:data]))
+    titles = ["".join(filter(None, attribute.groups())) for attribute in attributes]
+
+    def rows_of(all_lines: Iterable[str]) -> Iterator[Row]:
+        for line in map(str.strip, islice(all_lines, data + 1, None)):
+            if line.startswith("{"):
+                yield BadRow([], InputError("Sparse ARFF rows are not read. Save the data as CSV."))
+            elif line and not line.startswith("%"):
+                quote = "'" if "'" in line else '"'
+                yield next(csv.reader([line], quotechar=quote, skipinitialspace=True))
+
+    sample = list(islice(rows_of(lines), SAMPLE_ROWS))
+    return [Records(sample, lambda: rows_of(file.lines()), titles)]
+
+
+def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """Split lines into cells.
+
+    A quote that never closes spoils only its own line, where `csv` would swallow the rest.
+    """
+    source, put_back = iter(lines), deque[str]()
+    separator = None if delimiter == SPACES else delimiter
+
+    def next_line() -> str | None:
+        return put_back.popleft() if put_back else next(source, None)
+
+    while (line := put_back.popleft() if put_back else next(source, None)) is not None:
+        if line is TOO_LONG:
+            yield BadRow([], too_long())
+        elif '"' not in line and "'" not in line:
+            yield line.split(separator)
+        else:
+            taken, size = [line], len(line)
+            cells = _quoted_cells(line, delimiter)
+            while cells == [] and len(taken) <= _MAX_LINES_IN_A_ROW and size <= MAX_LINE_CHARACTERS:
+                if (more := next_line()) is None:
+                    break
+                taken.append(more)
+                size += len(more)
+                if '"' in more:
+                    cells = _quoted_cells("\n".join(taken), delimiter)
+            if not cells:
+                put_back.extendleft(reversed(taken[1:]))
+            yield [unguarded(cell) for cell in cells or line.split(separator)]
+
+
+def _quoted_cells(text: str, delimiter: str) -> list[str] | None:
+    """The cells; an empty list if a quote is still open; None if the quoting is broken."""
+
+    def cells_of(record: str) -> list[str]:
+        options = {"delimiter": delimiter, "skipinitialspace": delimiter == SPACES}
+        return next(csv.reader([record], strict=True, **options))  # type: ignore[arg-type]
+
+    try:
+        cells = cells_of(text)
+        if f'{delimiter} "' in text and any(cell.startswith(' "') for cell in cells):
+            # Only a space before a quote is dropped: others may be empty cells of a board.
+            return cells_of(text.replace(f'{delimiter} "', f'{delimiter}"'))
+    except csv.Error as error:
+        return [] if "unexpected end" in str(error) else None
+    return cells
