@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, Self
 
-from catalog.notation.options import InputOptions
+from catalog.notation.options import InputOptions, Listed
 from catalog.solve.evaluation import Detail
 from catalog.solve.oracle import DEFAULT_TIMEOUT, Budget
 from catalog.store.database import Database, default_path
@@ -20,12 +20,13 @@ from catalog.support.errors import NotSolvedError, one_of, require_extra
 from catalog.support.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from catalog.analysis.answers import Audit, Matchup, Review, Simulation, Training
-    from catalog.analysis.play import Match
+    from catalog.analysis.answers import Audit, Grades, Matchup, Review, Simulation, Training
+    from catalog.analysis.job import Job
+    from catalog.analysis.play import LiveGame
     from catalog.analysis.players.roster import PlayerSpec, Roster
-    from catalog.notation.tables.records import Source
     from catalog.export.choosing.filters import Span
     from catalog.export.files.download import Download
+    from catalog.notation.tables.formats.sources import Source
     from catalog.query.answers import (
         Check,
         Count,
@@ -37,9 +38,10 @@ if TYPE_CHECKING:
         Variant,
         VariantRules,
     )
-    from catalog.query.bulk import FileLookup
+    from catalog.query.bulk.answers import FileLookup
     from catalog.store.sql import Rows
     from catalog.store.table import StoredTable
+    from catalog.support.answer import Answers
     from catalog.support.destination import Output
 
 FilePath = str | os.PathLike[str]
@@ -266,36 +268,53 @@ class Catalog:
         *,
         first: str | None = None,
         turn: str | None = None,
+        moves: bool = False,
+        marks: Names | None = None,
+        planes: Names | None = None,
+        detail: str = "moves",
+        timeout: float = DEFAULT_TIMEOUT,
+        search: bool = True,
+        progress: Progress = silent,
     ) -> Lookups:
-        """Values of many boards of one variant: a list in any notation, or an array of numbers.
+        """Values of many boards of one variant: a list in any notation, or an array.
 
-        An unreadable board raises InputError. An unreachable one is marked in `reachable`.
+        An unreadable board raises InputError. An unreachable one is marked in `reachable`, and one
+        that is not proved in `complete`. `moves` adds masks and values for every move.
         """
-        from catalog.query.arrays import look_up_array
+        from catalog.query.bulk import Effort, Hints, look_up_array
 
         rules = None if variant is None else self._tablebases.rules(variant)
-        return look_up_array(self._tablebases, boards, rules, first, turn)
+        written, hints = InputOptions.of(marks, planes), Hints(first, turn)
+        effort = Effort(Budget(timeout, progress), search, _detail(detail))
+        return look_up_array(self._tablebases, boards, rules, written, hints, effort, moves)
 
     def lookup_file(
         self,
         file: Source,
         variant: FilePath | None = None,
         *,
-        columns: str | Sequence[str | int] | None = None,
+        columns: Names | None = None,
         first: str | None = None,
         turn: str | None = None,
         token: str | None = None,
-        numbering: str = "one",
+        numbering: str | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
+        encoding: str | None = None,
+        detail: str = "moves",
+        timeout: float = DEFAULT_TIMEOUT,
+        search: bool = True,
+        progress: Progress = silent,
+        cancelled: Event | None = None,
     ) -> FileLookup:
-        """Stream the rows of a path or an open file, each with its answer or its `error`."""
-        from catalog.notation.tables.table import read_table
-        from catalog.query.bulk import FileLookup, Hints
-        from catalog.query.lookup import drawn_token
+        """Stream the rows of a path, an open file or a list, each with its answer or `error`."""
+        from catalog.query.bulk import Effort, Hints, look_up_file
 
         rules = None if variant is None else self._tablebases.rules(variant)
-        drawn = drawn_token(rules or self._tablebases.rules("classic"), token)
-        table = read_table(file, rules, columns)
-        return FileLookup(self._tablebases, table, rules, Hints(first, turn, drawn, numbering))
+        written = InputOptions.of(marks, planes, columns, encoding)
+        hints = Hints(first, turn, token, numbering)
+        effort = Effort(_budget(timeout, progress, cancelled), search, _detail(detail))
+        return look_up_file(self._tablebases, file, rules, written, hints, effort)
 
     def count(
         self,
@@ -373,9 +392,29 @@ class Catalog:
         from catalog.export.exports import Request, Target, write_export
 
         request = Request(
-            kind, terminal=terminal, ply=ply, winner=winner, outcome=outcome, plies=plies, safe_moves=safe_moves,
-            classes=classes, swap=swap, split=split, sample=sample, balance=balance, seed=seed, limit=limit, timeout=timeout,
-            search=search, side=side, board=board, marks=marks, planes=planes, depth=depth, progress=progress)
+            kind,
+            terminal=terminal,
+            ply=ply,
+            winner=winner,
+            outcome=outcome,
+            plies=plies,
+            safe_moves=safe_moves,
+            classes=classes,
+            swap=swap,
+            split=split,
+            sample=sample,
+            balance=balance,
+            seed=seed,
+            limit=limit,
+            timeout=timeout,
+            search=search,
+            side=side,
+            board=board,
+            marks=marks,
+            planes=planes,
+            depth=depth,
+            progress=progress,
+        )
         return write_export(self._tablebases, variant, request, Target(output, format, hub, force))
 
     def batches(
@@ -419,36 +458,94 @@ class Catalog:
         moves: object = None,
         first: str | None = None,
         turn: str | None = None,
-        numbering: str = "one",
-        timeout: float = 5,
-    ) -> list[Matchup]:
+        numbering: str | None = None,
+        columns: Listed = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
+        progress: Progress = silent,
+    ) -> Answers[Matchup]:
         """Exact odds from a position, in one variant or several.
 
         A player is a name, a file or a function. One that is left out is both random and optimal.
+        `timeout` is a search's seconds for a position (10), and a function's for a move (5).
         """
-        from catalog.analysis.odds.exact import odds
+        from catalog.analysis.odds.exact import exact_odds
         from catalog.query.state import read_state
 
+        reading = InputOptions.of(marks, planes, columns, encoding)
         specs = [variant] if isinstance(variant, str | os.PathLike | None) else variant
         states = [
-            read_state(self._tablebases, s, board, moves, first, turn, numbering) for s in specs
+            read_state(self._tablebases, spec, board, moves, first, turn, numbering, reading)
+            for spec in specs
         ]
-        return odds(self._tablebases, states, first_player, second_player, ties, by_move, timeout)
+        job = self._job(timeout, search, reading, progress)
+        return exact_odds(job, states, (first_player, second_player), ties, by_move)
 
     def review(
         self,
         moves: object,
         variant: FilePath = "classic",
         *,
+        board: object = None,
         first: str | None = None,
-        numbering: str = "one",
+        turn: str | None = None,
+        numbering: str | None = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
+        progress: Progress = silent,
+        cancelled: Event | None = None,
     ) -> Review:
-        """Judge each move of a game, finished or not."""
+        """Judge each move of a game, finished or not, from `board` or from the empty board."""
         from catalog.analysis.grading.review import review
         from catalog.query.state import read_state
 
-        state = read_state(self._tablebases, variant, None, moves, first, None, numbering)
-        return review(self._solved(variant), state)
+        reading = InputOptions.of(marks, planes, None, encoding)
+        state = read_state(self._tablebases, variant, board, moves, first, turn, numbering, reading)
+        return review(self._job(timeout, search, reading, progress, cancelled), state)
+
+    def grade(
+        self,
+        file: Source,
+        variant: FilePath | None = None,
+        *,
+        move_column: str = "move",
+        by: str | Iterable[str] | None = None,
+        output: Output | None = None,
+        force: bool = False,
+        first: str | None = None,
+        turn: str | None = None,
+        token: str | None = None,
+        numbering: str | None = None,
+        columns: Listed = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
+        progress: Progress = silent,
+        cancelled: Event | None = None,
+    ) -> Grades:
+        """Judge a path or an open file: boards with the move chosen on each, or whole games.
+
+        There is a row for each group of `by`: the file's columns, ply, distance, outcome or turn.
+        `output` takes each move's verdict. Illegal and unreadable moves are counted, not raised.
+        """
+        from catalog.analysis.grading.grade import GradeOptions, grade
+        from catalog.query.bulk.rows import Hints
+        from catalog.query.lookup import drawn_token
+
+        rules = None if variant is None else self._tablebases.rules(variant)
+        drawn = drawn_token(rules or self._tablebases.rules("classic"), token)
+        reading = InputOptions.of(marks, planes, columns, encoding)
+        job = self._job(timeout, search, reading, progress, cancelled)
+        hints = Hints(first, turn, drawn, numbering)
+        return grade(job, file, rules, hints, GradeOptions(move_column, by, output, force))
 
     def play(
         self,
@@ -457,13 +554,21 @@ class Catalog:
         opponent: PlayerSpec = "perfect",
         side: str = "first",
         seed: int | None = None,
-        numbering: str = "one",
-        timeout: float = 5,
-    ) -> Match:
+        numbering: str | None = None,
+        columns: Listed = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
+        progress: Progress = silent,
+    ) -> LiveGame:
         """Start a game in which the caller plays `side`."""
-        from catalog.analysis.play import Match
+        from catalog.analysis.play import LiveGame
 
-        return Match(self._roster(variant, numbering, timeout), opponent, side, seed)
+        reading = InputOptions.of(marks, planes, columns, encoding)
+        roster = self._roster(self._job(timeout, search, reading, progress), variant, numbering)
+        return LiveGame(roster, opponent, side, seed)
 
     def simulate(
         self,
@@ -474,15 +579,21 @@ class Catalog:
         games: int = 10_000,
         seed: int = 0,
         ties: str = "uniform",
-        numbering: str = "one",
-        timeout: float = 5,
+        numbering: str | None = None,
+        columns: Listed = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
         progress: Progress = silent,
     ) -> Simulation:
-        """Play games from the empty board. Only perfect and optimal need a built variant."""
+        """Play games from the empty board. Only perfect and optimal need a table or a search."""
         from catalog.analysis.odds.simulate import simulate
 
-        roster = self._roster(variant, numbering, timeout)
-        return simulate(roster, (first_player, second_player), games, seed, ties, progress)
+        reading = InputOptions.of(marks, planes, columns, encoding)
+        roster = self._roster(self._job(timeout, search, reading, progress), variant, numbering)
+        return simulate(roster, (first_player, second_player), games, seed, ties)
 
     def audit(
         self,
@@ -490,13 +601,24 @@ class Catalog:
         variant: FilePath = "classic",
         *,
         everywhere: bool = False,
-        numbering: str = "one",
-        timeout: float = 5,
+        side: str | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        numbering: str | None = None,
+        columns: Listed = None,
+        marks: Listed = None,
+        planes: Listed = None,
+        encoding: str | None = None,
+        timeout: float | None = None,
+        search: bool = True,
+        progress: Progress = silent,
     ) -> Audit:
-        """Try a player against every opponent, on each side. Faults are reported, not raised."""
-        from catalog.analysis.grading.audit import audit
+        """Try a player against every opponent, or on a `sample`. Faults are reported, not raised."""
+        from catalog.analysis.audit.audit import Scope, audit
 
-        return audit(self._roster(variant, numbering, timeout), player, everywhere)
+        reading = InputOptions.of(marks, planes, columns, encoding)
+        roster = self._roster(self._job(timeout, search, reading, progress), variant, numbering)
+        return audit(roster, player, Scope(everywhere, side, sample, seed))
 
     def train(
         self,
@@ -531,13 +653,23 @@ class Catalog:
             self.build()
         serve(self.path, host, port, [cors] if isinstance(cors, str) else cors, ready)
 
-    def _roster(self, variant: FilePath, numbering: str, timeout: float) -> Roster:
+    def _job(
+        self,
+        timeout: float | None,
+        search: bool,
+        reading: InputOptions,
+        progress: Progress,
+        cancelled: Event | None = None,
+    ) -> Job:
+        from catalog.analysis.job import Job
+
+        return Job(self._tablebases, timeout, search, reading, progress, cancelled or Event())
+
+    def _roster(self, job: Job, variant: FilePath, numbering: str | None) -> Roster:
         from catalog.analysis.players.roster import Roster
         from catalog.rules.game import game_of
 
-        return Roster(
-            self._tablebases, game_of(self._tablebases.rules(variant)), numbering, timeout
-        )
+        return Roster(job, game_of(self._tablebases.rules(variant)), numbering)
 
     def _solved(self, variant: FilePath) -> StoredTable:
         return self._tablebases.solved(self._tablebases.rules(variant))

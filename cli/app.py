@@ -9,7 +9,18 @@ import typer
 from catalog import CatalogError
 
 from .arguments import checked
-from .commands import build, catalogue, counts, export, lookup, play, players, serve, variants
+from .commands import (
+    build,
+    catalogue,
+    counts,
+    export,
+    grade,
+    lookup,
+    play,
+    players,
+    serve,
+    variants,
+)
 from .output import remark
 
 app = typer.Typer(
@@ -27,6 +38,7 @@ for command in (
     counts.games,
     counts.sql,
     players.review,
+    grade.grade,
     play.play,
     players.simulate,
     players.audit,

@@ -1,6 +1,7 @@
 """Which oracle answers for a variant, and what is said when it cannot."""
 
 from functools import lru_cache
+from math import inf
 
 from catalog.rules.game import Game, game_of
 from catalog.rules.variant import Rules
@@ -34,13 +35,20 @@ def oracle_for(
 
 def remedy_for(tablebases: Tablebases, rules: Rules, budget: Budget) -> str:
     """What to try when a search has run out of time."""
-    longer = f"Try --timeout {max(10 * budget.timeout, DEFAULT_TIMEOUT):g}"
-    if not game_of(rules).traits.has_chance:
-        longer += ", or --detail winner"
+    game, longer = game_of(rules), max(10 * budget.timeout, DEFAULT_TIMEOUT)
+    advice = f"Try --timeout {longer:g}, or --detail winner."
+    if game.traits.has_chance:
+        from catalog.solve.packed.chance.roots import first_ply_in_reach
+
+        empty, at_most = (
+            game.open_cells - first_ply_in_reach(game, s) for s in (budget.timeout, inf)
+        )
+        advice = f"With no table, random tokens are solved with up to {empty} empty cells"
+        advice += f", or {at_most} with a longer --timeout." if at_most > empty else "."
     building = tablebases.remedy(rules)
     if tablebases.find(rules) or not building.startswith("Run: "):
-        return f"{longer}."
-    return f"{longer}. Or build it: {building.removeprefix('Run: ')}"
+        return advice
+    return f"{advice} Or build it: {building.removeprefix('Run: ')}"
 
 
 @lru_cache(maxsize=64)
