@@ -159,7 +159,7 @@ class StoredTable(ABC):
         return iter(())
 
     def game_problems(self) -> Iterator[str]:
-        """What is wrong with the counts of games, if there are any. This may walk the whole game."""
+        """What is wrong with any counts of games. This may walk the whole game."""
         return iter(())
 
 

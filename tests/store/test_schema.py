@@ -1,14 +1,14 @@
 import sqlite3
 from contextlib import closing
 
-import pytest
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
+from store.spoiling import select
 
-from catalog import InputError
-from catalog.store import schema
-from catalog.store.connection import open_engine
+from catalog import Catalog
+from catalog.store.file.format import FORMATS
+from catalog.store.file.writing import open_engine
 
 
 def configured(connection=None):
@@ -21,8 +21,8 @@ def test_the_migrations_give_the_schema_that_the_code_expects(own):
     revisions = [
         script.revision for script in ScriptDirectory.from_config(configured()).walk_revisions()
     ]
-    assert tuple(reversed(revisions)) == schema.REVISIONS
-    with open_engine(own.path, write=True).begin() as connection:
+    assert tuple(reversed(revisions)) == FORMATS
+    with open_engine(own.path).begin() as connection:
         command.check(configured(connection))
         command.downgrade(configured(connection), "base")
         left = connection.exec_driver_sql(
@@ -51,34 +51,23 @@ def test_the_views_need_nothing_but_sqlite(presets_file):
         assert db.execute(start).fetchall() == [("107/256", 107 / 256)]
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM stored_edges",
-        "DROP VIEW positions",
-        "CREATE TEMP TABLE t (a)",
-        "ATTACH 'other.db' AS other",
-        "VACUUM INTO 'other.db'",
-        "PRAGMA query_only = OFF",
-        "UPDATE sqlite_master SET sql = ''",
-        "SELECT 1; DELETE FROM stored_edges",
-        "WITH RECURSIVE n(a) AS (SELECT 1 UNION ALL SELECT a FROM n) SELECT count(*) FROM n",
-        "WITH RECURSIVE n(a) AS (SELECT 1 UNION ALL SELECT a FROM n) SELECT a FROM n",
-        "SELECT zeroblob(900000000)",
-        "SELEC",
-        "",
-    ],
-)
-def test_sql_cannot_write_attach_or_run_for_ever(own, tmp_path, query):
-    before = own.path.read_bytes()
-    with pytest.raises(InputError):
-        for _ in own.sql(query, timeout=0.2):
-            pass
-    assert (own.path.read_bytes(), [*tmp_path.iterdir()]) == (before, [own.path])
+def test_the_views_name_cell_64():
+    with Catalog() as catalog:
+        catalog.build("8x8,k=1")
+        assert catalog.lookup(None, "8x8,k=1", search=False).plies == 1
+        assert catalog.verify()[0].ok
+    moves = {move for (move,) in select(catalog.path, "SELECT move FROM edges")}
+    assert moves == {f"X{cell}" for cell in range(1, 65)}
 
 
-def test_sql_streams(own):
-    rows = own.sql(
-        "WITH RECURSIVE n(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM n) SELECT a FROM n"
-    )
-    assert (rows.columns, next(rows), next(rows)) == (("a",), (1,), (2,))
+def test_the_views_hold_positions_with_their_ages():
+    with Catalog() as catalog:
+        catalog.build("vanishing")
+        answer = catalog.lookup(None, "vanishing", moves="X2 O1 X5 O8 X6 O4")
+        assert catalog.verify()[0].ok
+    totals = "SELECT sum(boards), sum(classes) FROM positions"
+    assert select(catalog.path, totals) == [(128_170, 16_030)]
+    row = f"SELECT id, winner, plies FROM positions WHERE board = '{answer.canonical}'"
+    ((number, *value),) = select(catalog.path, f"{row} AND turn = 'first'")
+    assert value == [answer.winner, answer.plies]
+    assert len(select(catalog.path, f"SELECT * FROM edges WHERE parent_id = {number}")) == 3

@@ -121,7 +121,7 @@ searched = Table(
 )
 
 # What a search proved of one class. Keys pass 64 bits, so they are decimal text. The value is a
-# JSON list: the winner, the plies, their bound and, with chance, the score's numerator and the odds.
+# JSON list: the winner, the plies, their bound and, with chance, the numerator and the odds.
 proofs = Table(
     "stored_proofs",
     metadata,

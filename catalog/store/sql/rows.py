@@ -183,4 +183,7 @@ def _packed_notes(database: Database, query: str) -> Iterator[str]:
     if "positions" in query.lower() or "edges" in query.lower():
         for build in read_builds(database):
             if build.is_usable and build.storage == "packed" and f"'{build.name}'" in query:
-                yield f"{build.name} is packed, so it has no rows here. Use tallies, lookup or export."
+                yield (
+                    f"{build.name} is packed, so it has no rows here. "
+                    "Use tallies, lookup or export."
+                )

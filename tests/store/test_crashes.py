@@ -1,0 +1,123 @@
+"""A variant is whole or absent, whatever happens to the process or the disk."""
+
+import resource
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from store.spoiling import execute, select
+from support import finish, released_catalogue, run, start, wait_until
+
+from catalog import Catalog, NotBuiltError, StorageError
+from catalog.store.file import writing
+
+SLOW = "3x5"
+
+
+def hidden_rows(catalog):
+    query = "SELECT count(*) FROM stored_positions p JOIN stored_variants v ON v.id = variant_id"
+    return select(catalog.path, f"{query} WHERE state != 'built'")[0][0]
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def test_a_build_killed_as_it_commits_is_rolled_back_by_the_next_reader(own):
+    before, size = own.variants(), own.path.stat().st_size
+    process = start("build", SLOW, "--db", own.path)
+    wait_until(lambda: own.path.stat().st_size > size, process)
+    process.send_signal(signal.SIGKILL)
+    assert finish(process).code == -signal.SIGKILL
+    with Catalog(own.path, read_only=True) as reader:
+        assert reader.variants() == before
+    own.build("classic")
+    assert (hidden_rows(own), files()) == (0, [own.path.name])
+
+
+def test_an_interrupted_rebuild_leaves_the_old_build_answering(own, monkeypatch):
+    monkeypatch.setattr("catalog.store.rows.writer._ROWS_PER_COMMIT", 1)
+    before = own.variants()
+
+    def interrupt(stage, part):
+        if "ply 3" in stage:
+            assert hidden_rows(own) > 0
+            assert Catalog(own.path).lookup(None, "coin").score == before[1].score
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        own.build("coin", force=True, progress=interrupt)
+    assert own.variants() == before
+    own.build("classic")
+    assert (hidden_rows(own), files()) == (0, [own.path.name])
+    assert own.verify("coin")[0].ok
+
+
+def test_a_full_disk_changes_nothing(own):
+    before, limit = own.variants(), own.path.stat().st_size + 50_000
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    ran = finish(start("build", "coin-owner", "--force", "--db", own.path, preexec_fn=fill))
+    assert (ran.code, "disk is full" in ran.err) == (5, True)
+    assert own.variants() == before
+    assert run("build", "coin-owner", "--force", "--db", own.path).code == 0
+
+
+def test_drop_needs_no_room_for_a_journal_or_a_migration(tmp_path, monkeypatch):
+    def commit_on_a_full_disk(connection):
+        if connection.execute("PRAGMA journal_mode").fetchone() != ("memory",):
+            error = sqlite3.OperationalError("database or disk is full")
+            error.sqlite_errorcode = sqlite3.SQLITE_FULL
+            raise error
+        sqlite3.Connection.commit(connection)
+
+    path = released_catalogue(tmp_path)
+    size = path.stat().st_size
+    monkeypatch.setattr(writing._Writer, "commit", commit_on_a_full_disk)
+    with Catalog(path) as catalog:
+        assert catalog.drop("morris") == ["morris"]
+        assert catalog.verify("classic")[0].ok
+    assert path.stat().st_size < size
+    assert select(path, "SELECT version_num FROM alembic_version") == [("0001",)]
+
+
+def test_first_lookups_at_once_take_turns():
+    def winner(variant):
+        with Catalog() as catalog:
+            return catalog.lookup(None, variant).winner
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(winner, ["classic", "fano"] * 2)) == ["draw", "first"] * 2
+    assert select("default.db", "SELECT count(*) FROM stored_variants") == [(2,)]
+    assert files() == ["default.db"]
+
+
+def test_a_reader_keeps_to_its_build(own):
+    table = own._tablebases.solved(own._tablebases.rules("coin"))
+    own.build("coin", force=True)
+    with pytest.raises(StorageError, match="dropped or rebuilt"):
+        table.probe(table.game.start)
+    assert str(own.lookup(None, "coin").score) == "107/256"
+
+
+def test_drop_gives_the_space_back_and_takes_all_or_none(own):
+    size = own.path.stat().st_size
+    own.build("3x4,k=2")
+    assert own.path.stat().st_size > size
+    assert own.drop("3x4,k=2") == ["3x4,k=2"]
+    assert own.path.stat().st_size <= size + 5 * 4096
+    with pytest.raises(NotBuiltError):
+        own.drop("classic", "3x4,k=2")
+    assert own.variants()[0].built
+
+
+def test_dropping_a_build_with_damaged_layers_spares_its_neighbours(own):
+    execute(own.path, "UPDATE stored_layers SET first_id = 1, size = 1000000 WHERE variant_id = 2")
+    own.drop("coin")
+    assert own.verify("classic")[0].ok
+    assert own.verify("coin-owner")[0].ok
+    assert select(own.path, "SELECT count(*) FROM stored_positions WHERE variant_id = 2") == [(0,)]
