@@ -10,6 +10,7 @@ from sqlalchemy import delete
 from catalog.store.database import SHORT_PATIENCE, Database
 from catalog.store.file import schema
 from catalog.store.file.failures import DamageError, DiskFullError
+from catalog.store.packed.sweep.work import delete_default_work
 from catalog.store.proofs import searched_variants
 from catalog.store.registry import lifecycle
 from catalog.store.registry.records import DROPPED, read_builds
@@ -52,6 +53,8 @@ def _searched(database: Database) -> set[str]:
 
 def _remove(database: Database, names: list[str], journal_in_memory: bool = False) -> None:
     with database.writing(SHORT_PATIENCE, upgrade=False) as connection:
+        for name in names:
+            delete_default_work(database.path, name)
         if journal_in_memory:
             # On a full disk there is no room for the journal that would make room.
             connection.connection.executescript(
