@@ -15,7 +15,7 @@ from catalog.store.registry.records import Build
 @lru_cache(maxsize=32)
 def scheme_for(game: Game) -> Scheme:
     if game.traits.has_chance:
-        from catalog.store.packed.chance_scheme import ChanceScheme
+        from catalog.store.packed.chance.scheme import ChanceScheme
 
         return ChanceScheme(game)
     return OwnTokenScheme(game)
@@ -24,6 +24,6 @@ def scheme_for(game: Game) -> Scheme:
 def open_packed(database: Database, build: Build) -> PackedTable[Any]:
     if build.scheme in (UNSHARDED_SCHEME, OwnTokenScheme.name):
         return OwnTokenTable(database, build)
-    from catalog.store.packed.chance_table import ChanceTable
+    from catalog.store.packed.chance.table import ChanceTable
 
     return ChanceTable(database, build)
