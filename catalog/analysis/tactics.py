@@ -29,11 +29,11 @@ def chance_to_win_at_once(game: Game, positions: Positions) -> Array:
     wins = winning_moves(game, positions)
     token_wins = np.zeros((len(positions), 2), bool)
     token_wins[wins.parent, game.token[wins.action]] = True
-    if not game.traits.has_chance:
-        chances: Array = token_wins.any(axis=1).astype(float)
-        return chances
-    weights = game.token_weights(positions)
-    chances = (weights * token_wins).sum(axis=1) / weights.sum(axis=1).clip(min=1)
+    if game.traits.has_chance:
+        weights = game.token_weights(positions)
+        chances: Array = (weights * token_wins).sum(axis=1) / weights.sum(axis=1).clip(min=1)
+    else:
+        chances = token_wins.any(axis=1).astype(float)
     return chances
 
 

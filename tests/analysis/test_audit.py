@@ -1,5 +1,6 @@
 import random
 import time
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -175,3 +176,76 @@ def test_training_needs_no_built_variant(cat, variant):
     assert cat.train(variant, games=3000).curve[-1].accuracy is None
     played = cat.simulate(variant, first_player="model.npz", games=300)
     assert played.results[0].share > 0.7
+
+
+@pytest.mark.parametrize("variant", ["classic", "vanishing", "blocked=5"])
+def test_a_strategy_is_certified_on_its_own_side(cat, ttt, variant):
+    cat.export("strategy", "first.csv", variant, side="first")
+    ran = ttt("audit", "first.csv", "-v", variant, "-f", "json")
+    assert (ran.code, ran.json["certified"], ran.json["can_lose"]) == (0, True, False)
+    assert [side["side"] for side in ran.json["sides"]] == ["first"]
+    assert cat.audit("first.csv", variant, side="second").sides[0].failures[0].kind == "gap"
+
+
+def test_a_table_is_read_with_the_marks_given(cat):
+    Path("table.csv").write_text("board,move\n---------,5\nR---B----,9\n----R----,1\n")
+    game = cat.play(opponent="table.csv", marks="R,B,-")
+    game.move(5)
+    game.reply()
+    assert game.moves == ("X5", "O1")
+
+
+def test_a_bot_sees_the_ages_of_vanishing_marks(cat):
+    seen, replies = [], iter([5, 3, 4, 7])
+
+    def bot(question):
+        seen.append((question.board, question.position))
+        return next(replies)
+
+    game = cat.play("vanishing", opponent=bot)
+    for cell in (1, 2, 9, 6):
+        game.move(cell)
+        game.reply()
+    assert seen[-1] == (".XO/OOX/..X", ".XO/OOX/..X@5-2-3-9-4-6")
+
+
+def test_a_bot_may_give_a_share_for_each_column(cat):
+    game = cat.play("connect4", opponent=lambda _: np.eye(7, dtype=int)[2], side="second")
+    game.reply()
+    assert (game.moves, game.board[-7:]) == (("X3",), "..X....")
+
+
+def test_a_sample_is_even_over_the_plies_and_never_certifies(cat, ttt):
+    asked = set()
+
+    def noting(position):
+        asked.add(position.board)
+        return minimax(position)
+
+    report = cat.audit(noting, sample=150)
+    assert Counter(9 - board.count(".") for board in asked) == {
+        0: 1, 1: 9, **dict.fromkeys(range(2, 9), 20)
+    }  # fmt: skip
+    assert (report.certified, report.can_lose, report.has_faults) == (False, None, False)
+    assert cat.audit("random", sample=99, seed=1) == cat.audit("random", sample=99, seed=1)
+    assert cat.audit("random", sample=99, seed=1) != cat.audit("random", sample=99, seed=2)
+    assert [ttt("audit", name, "--sample", 50).code for name in ("perfect", "random")] == [0, 1]
+
+
+def test_a_sample_of_everything_finds_what_a_full_audit_does(cat):
+    sampled, full = cat.audit("random", "fano", sample=10_000), cat.audit("random", "fano")
+    for one, other in zip(sampled.sides, full.sides, strict=True):
+        assert (one.positions, one.mistake_count) == (other.positions, other.mistake_count)
+        assert one.accuracy == pytest.approx(other.accuracy)
+    assert "found only" in sampled.notes[0]
+
+
+def test_accuracy_is_over_the_choices_that_matter(cat):
+    shares = []
+    for (board, turn), children in PLAIN.children.items():
+        winners = [PLAIN.value(child)[0] for child in children.values()]
+        safe = winners.count(PLAIN.value((board, turn))[0])
+        if turn == 0 and safe < len(winners):
+            shares.append(safe / len(winners))
+    (side,) = cat.audit("random", side="first").sides
+    assert (side.decisions, side.accuracy) == (len(shares), pytest.approx(np.mean(shares)))

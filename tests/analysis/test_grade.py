@@ -28,7 +28,7 @@ def test_every_classic_move_is_graded_as_the_plain_solver_judges_it(cat):
     expected, wins_missed, random_safety = Counter(), 0, 0
 
     def standing(child, turn):
-        winner, plies, odds = plain.value(child)[:3]
+        _, plies, odds = plain.value(child)
         score = odds[turn] - odds[1 - turn]
         return score, -score * (plies or 0)
 
@@ -126,7 +126,7 @@ def test_the_users_column_wins_and_numbers_sort_as_numbers(cat):
 
 
 def test_a_missing_column_is_named_with_those_there_are(cat):
-    with pytest.raises(InputError, match="--move-column.*'answer'"):
+    with pytest.raises(InputError, match=r"--move-column.*'answer'"):
         cat.grade(upload(*LOG))
     with pytest.raises(InputError, match="Did you mean model"):
         cat.grade(upload(*LOG), move_column="answer", by="modle")

@@ -1,10 +1,14 @@
 from fractions import Fraction
+from math import sqrt
 
 import numpy as np
 import pytest
 from plain import PRESETS, Plain
 
 from catalog import InputError
+from catalog.analysis.intervals import wilson_interval
+from catalog.analysis.odds.exact import random_play_odds
+from catalog.rules.game import game_of
 
 R, B = "random", "optimal"
 MATCHUPS = [
@@ -130,9 +134,67 @@ def test_simulation_is_seeded_and_near_the_exact_odds(cat, variant):
     played = cat.simulate(variant, second_player=B, games=4000, seed=5)
     assert played == cat.simulate(variant, second_player=B, games=4000, seed=5)
     assert sum(length.games for length in played.lengths) == 4000
+    assert played != cat.simulate(variant, second_player=B, games=4000, seed=6)
+    exact = one(cat, variant, R, B).odds
     for result in played.results:
-        assert result.interval.low <= result.share <= result.interval.high
-        assert abs(result.share - result.exact) < result.interval.high - result.interval.low
+        chance = getattr(exact, result.winner)
+        assert result.exact == pytest.approx(chance)
+        assert abs(result.games - 4000 * chance) <= 4 * sqrt(4000 * chance * (1 - chance)) + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("count", "total", "low", "high"),
+    [
+        (81, 263, 0.2553, 0.3662),
+        (15, 148, 0.0624, 0.1605),
+        (0, 20, 0, 0.1611),
+        (1, 29, 0.0061, 0.1718),
+    ],
+)
+def test_intervals_are_those_that_newcombe_published_in_1998(count, total, low, high):
+    interval = wilson_interval(count, total)
+    assert (interval.low, interval.high) == pytest.approx((low, high), abs=5e-5)
+
+
+def test_a_simulated_share_carries_its_interval(cat):
+    for result in cat.simulate(games=50).results:
+        assert (result.share, result.interval) == (
+            result.games / 50,
+            wilson_interval(result.games, 50),
+        )
+
+
+@pytest.mark.parametrize("variant", ["wrap", "blocked=5", "tokens=free,goal=order", "3x3,gravity"])
+def test_random_odds_are_those_of_walking_every_game(cat, variant):
+    game = game_of(cat._tablebases.rules(variant))
+    positions, chances, ended = game.start, np.ones(1), np.zeros(3)
+    while len(positions):
+        results, moves = game.results(positions), game.moves(positions)
+        ended += np.bincount(results[results >= 0], chances[results >= 0], 3)
+        children = game.play(positions, moves)
+        _, firsts, places = np.unique(game.symmetry.keys(children), True, True)
+        chances = np.bincount(
+            places, (chances / np.bincount(moves.parent, None, len(chances)).clip(1))[moves.parent]
+        )
+        positions = children[firsts]
+    odds = random_play_odds(cat._tablebases, game)
+    assert (odds.first, odds.second, odds.draw) == pytest.approx(ended)
+
+
+def test_random_odds_are_left_out_where_they_would_take_long(cat):
+    assert random_play_odds(cat._tablebases, game_of(cat._tablebases.rules("qubic"))) is None
+
+
+def test_the_first_player_wins_the_vanishing_game(cat):
+    assert one(cat, "vanishing", "perfect", "perfect").odds.first == 1
+
+
+def test_odds_late_in_a_game_of_64_cells(cat):
+    rows = ["XXOOXXOO", "OOXXOOXX"] * 4
+    board = "/".join(["....XXOO", *rows[1:]])
+    row = cat.odds(board, "8x8,k=5,gravity", first_player=R, second_player=R)[0]
+    # Each side gets two of the four cells, and neither has three in line with them.
+    assert (row.score, row.odds.draw) == (0, 1)
 
 
 def test_a_played_game_is_a_draw_at_200_plies(cat):

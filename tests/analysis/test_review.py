@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from catalog import UnreachableError
+from catalog import Catalog, UnreachableError
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,23 @@ def test_undo_does_not_draw_again(cat):
     match.reply()
     match.undo()
     assert (match.moves, match.token) == ((), token)
+
+
+def test_a_review_can_start_from_a_board(cat):
+    assert cat.review("O3 X7", board="X../.O./..X").moves == cat.review("1 5 9 3 7").moves[3:]
+
+
+def test_a_mark_about_to_vanish_makes_no_threat(cat):
+    *_, third_mark = cat.review("X1 O9 X6 O4 X2", "vanishing").moves
+    assert (third_mark.board, "threat" in third_mark.reason) == ("XX./O.X/..O", False)
+    assert "threat" in cat.review("X1 O9 X6 O4 X2").moves[-1].reason
+
+
+def test_a_search_gives_the_review_and_the_games_of_a_table(cat, presets_file):
+    game = "X1 O6 X12 O7 X5 O8"
+    cat.build("3x4")
+    with Catalog(presets_file, read_only=True) as unbuilt:
+        assert unbuilt.lookup(variant="3x4").source == "search"
+        assert unbuilt.review(game, "3x4") == cat.review(game, "3x4")
+        odds = [catalog.odds("X.../.O../O..X", "3x4") for catalog in (unbuilt, cat)]
+        assert odds[0] == odds[1]

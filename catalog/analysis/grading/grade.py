@@ -111,7 +111,7 @@ def _mark(
 
 
 class _FirstFaults:
-    """A note on the first error of each kind. It often shows a wrong option, such as --numbering."""
+    """A note on the first error of each kind, which often shows a wrong option."""
 
     def __init__(self) -> None:
         self._notes: dict[int, str] = {}
