@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, Self
 
-from catalog.notation.options import InputOptions, Listed
+from catalog.notation.options import InputOptions
 from catalog.solve.evaluation import Detail
 from catalog.solve.oracle import DEFAULT_TIMEOUT, Budget
 from catalog.store.database import Database, default_path
@@ -459,9 +459,9 @@ class Catalog:
         first: str | None = None,
         turn: str | None = None,
         numbering: str | None = None,
-        columns: Listed = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        columns: Names | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
@@ -493,8 +493,8 @@ class Catalog:
         first: str | None = None,
         turn: str | None = None,
         numbering: str | None = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
@@ -522,9 +522,9 @@ class Catalog:
         turn: str | None = None,
         token: str | None = None,
         numbering: str | None = None,
-        columns: Listed = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        columns: Names | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
@@ -555,9 +555,9 @@ class Catalog:
         side: str = "first",
         seed: int | None = None,
         numbering: str | None = None,
-        columns: Listed = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        columns: Names | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
@@ -580,9 +580,9 @@ class Catalog:
         seed: int = 0,
         ties: str = "uniform",
         numbering: str | None = None,
-        columns: Listed = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        columns: Names | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
@@ -605,15 +605,15 @@ class Catalog:
         sample: int | None = None,
         seed: int = 0,
         numbering: str | None = None,
-        columns: Listed = None,
-        marks: Listed = None,
-        planes: Listed = None,
+        columns: Names | None = None,
+        marks: Names | None = None,
+        planes: Names | None = None,
         encoding: str | None = None,
         timeout: float | None = None,
         search: bool = True,
         progress: Progress = silent,
     ) -> Audit:
-        """Try a player against every opponent, or on a `sample`. Faults are reported, not raised."""
+        """Try a player against every opponent, or on a `sample`. Faults are not raised."""
         from catalog.analysis.audit.audit import Scope, audit
 
         reading = InputOptions.of(marks, planes, columns, encoding)
@@ -663,7 +663,7 @@ class Catalog:
     ) -> Job:
         from catalog.analysis.job import Job
 
-        return Job(self._tablebases, timeout, search, reading, progress, cancelled or Event())
+        return Job(self._tablebases, timeout, search, reading, progress, cancelled or _NEVER)
 
     def _roster(self, job: Job, variant: FilePath, numbering: str | None) -> Roster:
         from catalog.analysis.players.roster import Roster

@@ -21,11 +21,13 @@ class _Reporter:
         self._due = time.monotonic() + _QUIET_SECONDS
         self._origin: tuple[float, float] | None = None
         self._bar: Any = None
+        self._last_line = ""
 
     def __call__(self, stage: str, done: float) -> None:
         now = time.monotonic()
         # Time left is measured from the first real progress, as a resumed build starts part-way.
-        if done and not self._origin:
+        # A fraction that falls belongs to another job, such as the next position's search.
+        if done and (not self._origin or done < self._origin[1]):
             self._origin = now, done
         if now < self._due:
             return
@@ -35,9 +37,11 @@ class _Reporter:
             left = f"about {say_seconds((now - since) * (1 - done) / (done - start))} left"
         if self._draws_bar:
             self._draw(stage, done, left)
-        else:
-            remark(", ".join(filter(None, (stage, f"{done:.0%}", left))))
-            self._due = now + _SECONDS_BETWEEN_LINES
+            return
+        line = ", ".join(filter(None, (stage, f"{done:.0%}", left)))
+        if line != self._last_line:
+            remark(line)
+            self._last_line, self._due = line, now + _SECONDS_BETWEEN_LINES
 
     def _draw(self, stage: str, done: float, left: str) -> None:
         from rich import progress

@@ -26,6 +26,11 @@ def cell_room(rules: VariantRules) -> int:
     return (console().width - 1) // _columns_of(rules) - _CELL_FRAME
 
 
+def vanishing_labels(cells: Sequence[int] | None) -> dict[int, list[Text]]:
+    """Labels for the marks that go when their players next move."""
+    return {cell: [Text("oldest", "italic")] for cell in cells or ()}
+
+
 def draw_board(rules: VariantRules, board: str, labels: Labels | None = None) -> None:
     """Draw a board with its empty cells numbered, and `labels` under the numbers."""
     if cell_room(rules) < 2:

@@ -7,7 +7,7 @@ from rich.text import Text
 from catalog.query.answers import Lookup, Move, Step
 
 from ..output import print_table, printable, say
-from .board import cell_room, draw_board
+from .board import cell_room, draw_board, vanishing_labels
 from .drawing import (
     ODDS_COLUMNS,
     OUTCOME_STYLES,
@@ -73,7 +73,7 @@ def cell_labels(answer: Lookup) -> dict[int, list[Text]]:
     best_there: dict[tuple[int, str], Move] = {}
     for move in answer.moves:
         best_there.setdefault((move.cell, move.token), move)
-    labels: dict[int, list[Text]] = {}
+    labels = vanishing_labels(answer.next_to_vanish)
     for move in sorted(best_there.values(), key=lambda move: move.token == "O"):
         prefix = f"{move.token} " if _has_two_tokens(answer) else ""
         room = cell_room(answer.rules) - len(prefix)

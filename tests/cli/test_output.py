@@ -87,7 +87,7 @@ def test_a_mistyped_command_gets_a_short_error(arguments):
 def test_a_missing_extra_gets_its_install_command(ttt, monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     for extra, arguments in (
-        ("big", ["build", "4x5"]),
+        ("cluster", ["build", "4x5", "--cluster", "local"]),
         ("data", ["export", "moves", "-o", "m.parquet"]),
         ("web", ["serve"]),
     ):

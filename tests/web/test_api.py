@@ -6,7 +6,6 @@ from pathlib import Path
 import httpx
 import pandas
 import pytest
-from plain import PRESETS
 from support import serving
 
 
@@ -84,7 +83,9 @@ def test_batches_give_errors_per_board(http):
     assert http.post("/api/lookup", json={"boards": [*boards, ""]}).status_code == 413
     assert http.post("/api/lookup", content=b" " * 5_000_000).status_code == 413
     assert http.post("/api/lookup", content=b"[" * 10_000).status_code == 400
-    assert http.post("/api/lookup", json={"variant": "4x4,pieces=2", "boards": []}).status_code == 404
+    assert (
+        http.post("/api/lookup", json={"variant": "4x4,pieces=2", "boards": []}).status_code == 404
+    )
 
 
 def test_a_batch_honours_its_query(http):
@@ -96,7 +97,9 @@ def test_a_batch_honours_its_query(http):
 
 
 def test_every_get_route_answers_head(http):
-    paths = [path for path, verbs in http.get("/openapi.json").json()["paths"].items() if "get" in verbs]
+    paths = [
+        path for path, verbs in http.get("/openapi.json").json()["paths"].items() if "get" in verbs
+    ]
     assert len(paths) >= 10
     for path in (*paths, "/"):
         got, head = (http.request(verb, path, params={"moves": "X1"}) for verb in ("GET", "HEAD"))
@@ -113,7 +116,9 @@ def test_a_file_is_graded_as_by_the_command(http, ttt):
 
 def test_a_position_needs_no_values(http):
     found = http.get("/api/position?variant=connect4&moves=44").json()
-    assert [move["move"] for move in found["moves"]] == [f"X{column}" for column in (4, 1, 2, 3, 5, 6, 7)]
+    assert [move["move"] for move in found["moves"]] == [
+        f"X{column}" for column in (4, 1, 2, 3, 5, 6, 7)
+    ]
     assert [step["move"] for step in found["played"]] == ["X4", "O4"]
 
 
@@ -137,7 +142,7 @@ def test_cors_is_opt_in_and_changes_show_without_a_restart(http, tmp_path):
     ):
         health = client.get("/healthz", headers=origin)
         assert (health.json()["variants"], health.headers["access-control-allow-origin"]) == (
-            len(PRESETS),
+            13,
             origin["origin"],
         )
         changes = (
