@@ -1,110 +1,114 @@
-"""What is proved so far about some positions, and what follows from it for their neighbours.
-
-A player's *distance* is the number of plies in which they can force a win, or NEVER. A *claim* is
-one player's distance in one position, numbered 2 × position + player. The search narrows each
-claim's bounds until they meet.
-"""
+"""What is proved so far about some positions, and what follows from it for their neighbours."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, FIRST, SECOND, Array, Positions, marks_in
+from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Array, Indexes, Mask, Positions
+from catalog.solve.search.claims import CLAIMS, NEVER
 from catalog.solve.values import NO_PLIES, UNKNOWN, Values
 
-Indexes = Mask = Array
-NEVER = 1000
+_PLAYERS = np.array([FIRST, SECOND])
 
 
-@dataclass(frozen=True)
 class Bounds:
-    """Bounds on the claims of some positions. `at_least` and `at_most` have one for each claim."""
+    """Records of type CLAIMS. `at_least` and `at_most` have a column for each player."""
 
-    game: Game
-    positions: Positions
-    plies_left: Array
-    at_least: Array
-    at_most: Array
+    def __init__(self, game: Game, records: Array) -> None:
+        self.game, self.records = game, records
+        self.at_least: Array = records["at_least"]
+        self.at_most: Array = records["at_most"]
+        self.plies_left: Array = records["plies_left"]
 
     @classmethod
     def of(cls, game: Game, positions: Positions, results: Array) -> Bounds:
         """What the rules alone say. `results` are the positions' own, from `Game.results`."""
-        plies_left = np.minimum(game.last_ply - positions.ply, marks_in(np.array([game.full])))
-        claims = 2 * len(positions)
-        bounds = cls(game, positions, plies_left, np.ones(claims, int), np.full(claims, NEVER))
-        bounds.learn(Values.of_results(game, results))
-        return bounds
+        records = np.zeros(len(positions), CLAIMS)
+        records["x"], records["o"], records["turn"] = positions.x, positions.o, positions.turn
+        records["playable"] = game.playable_cells(positions.x | positions.o)
+        goes_on = results == UNDECIDED
+        records["plies_left"] = np.where(goes_on, game.last_ply - positions.ply, 0)
+        has_won = results[:, None] == _PLAYERS
+        records["at_most"] = np.where(has_won, 0, NEVER)
+        records["at_least"] = np.where(goes_on[:, None], 1, records["at_most"])
+        return cls(game, records)
 
     def __len__(self) -> int:
-        return len(self.plies_left)
+        return len(self.records)
 
     def __getitem__(self, span: slice) -> Bounds:
         """A run of the positions. What is proved of it is proved of the whole."""
-        claims = slice(2 * span.start, 2 * span.stop)
-        at_least, at_most = self.at_least[claims], self.at_most[claims]
-        return Bounds(self.game, self.positions[span], self.plies_left[span], at_least, at_most)
+        return Bounds(self.game, self.records[span])
+
+    @property
+    def positions(self) -> Positions:
+        x, o, turn = (self.records[name].astype(np.int64) for name in ("x", "o", "turn"))
+        return Positions(x, o, turn)
 
     def learn(self, values: Values) -> None:
         """Take in values, exact or partial, of the same positions."""
-        drawn = np.flatnonzero(values.winner == DRAW)
-        self.at_least[2 * drawn + FIRST] = self.at_least[2 * drawn + SECOND] = NEVER
-        won = np.flatnonzero((values.winner == FIRST) | (values.winner == SECOND))
-        if len(won):
-            claims, plies = 2 * won + values.winner[won], values.plies[won]
-            is_exact = plies != NO_PLIES
-            bound = NO_PLIES if values.at_most is None else values.at_most[won]
-            bound = np.where(bound == NO_PLIES, self.plies_left[won], bound)
-            self.wins_within(claims, np.where(is_exact, plies, bound))
-            self.at_least[claims[is_exact]] = plies[is_exact]
+        if not values.proved.any():
+            return
+        wins = values.winner[:, None] == _PLAYERS
+        bound = values.plies if values.at_most is None else np.maximum(values.plies, values.at_most)
+        bound = np.where(bound == NO_PLIES, self.plies_left, bound)
+        cannot_win = values.proved[:, None] & ~wins
+        at_least = np.where(cannot_win, NEVER, values.plies[:, None])
+        self.narrow(at_least, np.where(wins, bound[:, None], NEVER))
 
-    def wins_within(self, claims: Indexes, plies: Array) -> None:
-        self.at_most[claims] = np.minimum(self.at_most[claims], plies)
-        self.at_least[claims ^ 1] = NEVER
-
-    def holds_for(self, claims: Indexes, plies: Array) -> None:
-        """Note that these claims' players cannot win within so many plies."""
-        position = claims >> 1
-        at_least = np.where(plies >= self.plies_left[position], NEVER, plies + 1)
-        self.at_least[claims] = np.maximum(self.at_least[claims], at_least)
-        if self.game.full_board_result != DRAW:
+    def narrow(self, at_least: Array, at_most: Array, rows: Indexes | slice = slice(None)) -> None:
+        """Take in bounds for some of the positions, and draw the conclusions."""
+        at_least = np.maximum(self.at_least[rows], at_least)
+        at_most = np.minimum(self.at_most[rows], at_most)
+        plies_left = self.plies_left[rows]
+        other_wins = at_most[:, ::-1] < NEVER
+        at_least[other_wins | (at_least > plies_left[:, None])] = NEVER
+        filler = self.game.full_board_result
+        if filler != DRAW:
             # One player wins by filling the board, exactly when the other cannot make a line.
-            filler = self.game.full_board_result
-            stopped = position[(at_least == NEVER) & (claims & 1 != filler)]
-            self.wins_within(2 * stopped + filler, self.plies_left[stopped])
-            self.at_least[2 * stopped + filler] = self.at_most[2 * stopped + filler]
+            fills = at_least[:, 1 - filler] == NEVER
+            at_least[fills, filler] = at_most[fills, filler] = plies_left[fills]
+        self.at_least[rows], self.at_most[rows] = at_least, at_most
 
     @property
     def winner_is_known(self) -> Mask:
-        is_won = (self.at_most[FIRST::2] < NEVER) | (self.at_most[SECOND::2] < NEVER)
-        is_drawn = (self.at_least[FIRST::2] == NEVER) & (self.at_least[SECOND::2] == NEVER)
-        known: Mask = is_won | is_drawn
+        known: Mask = _either(self.at_most < NEVER) | _both(self.at_least == NEVER)
         return known
 
     @property
     def is_exact(self) -> Mask:
-        is_settled = self.at_least >= self.at_most
-        exact: Mask = is_settled[FIRST::2] & is_settled[SECOND::2]
-        return exact
+        return _both(self.at_least >= self.at_most)
 
     def values(self) -> Values:
-        first, second = self.at_most[FIRST::2], self.at_most[SECOND::2]
-        winner = np.where(self.winner_is_known, DRAW, UNKNOWN).astype(np.int8)
+        first, second = self.at_most[:, FIRST], self.at_most[:, SECOND]
+        is_exact = self.is_exact
+        winner = np.where(is_exact, DRAW, UNKNOWN).astype(np.int8)
         winner[first < NEVER], winner[second < NEVER] = FIRST, SECOND
         distance = np.minimum(first, second)
-        is_won, is_exact = distance < NEVER, self.is_exact
-        plies = np.where(is_won & is_exact, distance, NO_PLIES).astype(np.int16)
+        distance[distance == NEVER] = NO_PLIES
         # As in a table, a finished position is 0 plies from the end even if it is drawn.
-        plies[self.plies_left == 0] = 0
-        at_most = np.where(is_won & ~is_exact, distance, NO_PLIES).astype(np.int16)
-        return Values(winner, plies, at_most=at_most)
+        distance[self.plies_left == 0] = 0
+        plies = np.where(is_exact, distance, NO_PLIES)
+        return Values(winner, plies, at_most=np.where(is_exact, NO_PLIES, distance))
+
+
+def _either(by_player: Mask) -> Mask:
+    either: Mask = by_player[:, FIRST] | by_player[:, SECOND]
+    return either
+
+
+def _both(by_player: Mask) -> Mask:
+    both: Mask = by_player[:, FIRST] & by_player[:, SECOND]
+    return both
 
 
 @dataclass(frozen=True)
 class Family:
-    """Positions with their children, in order of `parent`. A position may come without any."""
+    """Positions, and either all their children, in order of `parent`, or none."""
 
     parents: Bounds
     children: Bounds
@@ -115,28 +119,29 @@ class Family:
         parent = np.zeros(stop - start, int)
         return Family(self.parents[position : position + 1], self.children[start:stop], parent)
 
+    @cached_property
+    def just_moved(self) -> Mask:
+        """For each child and player, whether that player made the move."""
+        just_moved: Mask = self.children.records["turn"][:, None] != _PLAYERS
+        return just_moved
+
     def pass_down(self) -> None:
-        """No move wins faster than the position does, or holds out longer."""
-        parents, children = self.parents, self.children
-        mover = parents.positions.turn[self.parent]
-        above, below = 2 * self.parent + mover, 2 * np.arange(len(children)) + mover
-        # A claim that is NEVER stays above every distance when a ply or two is taken off.
-        children.holds_for(below, parents.at_least[above] - 2)
-        lost = np.flatnonzero(parents.at_most[above ^ 1] < NEVER)
-        children.wins_within(below[lost] ^ 1, parents.at_most[above[lost] ^ 1] - 1)
+        """No move wins faster than its position does, or holds out longer."""
+        at_least = self.parents.at_least[self.parent] - 1
+        at_most = self.parents.at_most[self.parent]
+        is_lost = ~self.just_moved & (at_most < NEVER)
+        self.children.narrow(at_least * self.just_moved, np.where(is_lost, at_most - 1, NEVER))
 
     def pass_up(self) -> None:
         """The mover's distance is that of the fastest move, and the other's that of the slowest."""
         if not len(self.children):
             return
-        parents, children = self.parents, self.children
         starts = np.flatnonzero(np.diff(self.parent, prepend=-1))
-        mover = parents.positions.turn[self.parent]
-        above = (2 * self.parent + mover)[starts]
-        below = 2 * np.arange(len(children)) + mover
-        for flip, best in ((0, np.minimum), (1, np.maximum)):
-            at_least = best.reduceat(children.at_least[below ^ flip], starts)
-            at_most = best.reduceat(children.at_most[below ^ flip], starts)
-            parents.holds_for(above ^ flip, at_least)
-            won = at_most < NEVER
-            parents.wins_within(above[won] ^ flip, at_most[won] + 1)
+
+        def before_the_move(plies: Array) -> Array:
+            fastest = np.minimum.reduceat(plies, starts)
+            slowest = np.maximum.reduceat(plies, starts)
+            return np.where(self.just_moved[starts], fastest, slowest) + 1
+
+        at_least, at_most = map(before_the_move, (self.children.at_least, self.children.at_most))
+        self.parents.narrow(at_least, at_most, self.parent[starts])

@@ -4,12 +4,14 @@ A table starts small, so that an easy search never pays for a large one, and gro
 that are searched, up to LARGEST_TABLE. The engines used last are kept, within KEPT_BYTES in all.
 """
 
+import mmap
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import cycle, islice
 from threading import Event, Lock
 
 import numpy as np
@@ -18,19 +20,20 @@ from catalog.rules.game import Game
 from catalog.rules.positions import Array
 from catalog.rules.variant import Rules
 from catalog.solve.compiled import compile_kernels
+from catalog.solve.search.claims import ATTEMPT, CLAIMS
 from catalog.solve.search.kernels.proof import compiled_for
-from catalog.solve.search.kernels.state import QUESTION, SEARCH
+from catalog.solve.search.kernels.state import SEARCH
 from catalog.solve.search.kernels.table import BUCKET_BYTES, BUSY_SLOTS, ENTRY_BYTES
 from catalog.solve.search.pruning import ALL_PRUNING, Pruning
-from catalog.solve.search.tactics import Method, describe, tactics_for
+from catalog.solve.search.tactics import describe, tactics_for
 from catalog.support.machine import cores, memory_bytes
 from catalog.support.progress import Progress
 
-SMALLEST_TABLE = 2 << 20
+SMALLEST_TABLE = 4 << 20
 LARGEST_TABLE = 512 << 20
 KEPT_BYTES = LARGEST_TABLE + (128 << 20)
 _KEPT_ENGINES = 16
-_GROWTH = 16
+_GROWTH = 4
 _SHARE_OF_MEMORY = 4
 """No table takes more than one part in this many of the machine's memory."""
 
@@ -38,6 +41,8 @@ QUICK_NODES = 1 << 16
 """This many nodes take some hundredths of a second: too few to be worth a second thread."""
 
 _SECONDS_BETWEEN_CHECKS = 0.05
+_HUGE_PAGE = 2 << 20
+_PRIVATE = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
 
 
 class _Table:
@@ -46,9 +51,13 @@ class _Table:
     def __init__(self, size: int) -> None:
         self.size = size
         self.bucket_count = size // BUCKET_BYTES
-        self._memory = np.zeros(size + BUCKET_BYTES, np.uint8)
-        start = self._memory.ctypes.data
-        self.address = start + (-start % BUCKET_BYTES)
+        self._memory = mmap.mmap(-1, size + _HUGE_PAGE, **_PRIVATE)
+        start = np.frombuffer(self._memory, np.uint8).ctypes.data
+        self.address = start + (-start % _HUGE_PAGE)
+        if hasattr(mmap, "MADV_HUGEPAGE"):
+            # Every node looks at a random place, so small pages would mostly miss the TLB.
+            with suppress(OSError):
+                self._memory.madvise(mmap.MADV_HUGEPAGE)
 
 
 class Engine:
@@ -80,63 +89,47 @@ class Engine:
     def _first_calls(self) -> None:
         with self._search(self._table) as search:
             self._kernels.copy_table(search, 0, 0)
-            self._kernels.answer_questions(search, np.zeros(0, QUESTION), False, False, 0, 0)
+            self._kernels.narrow_claims(search, np.zeros(0, CLAIMS), np.zeros(0, ATTEMPT), 1, 0)
 
-    def answer(
-        self, questions: Array, method: Method, nodes_each: int, must_stop: Callable[[], bool]
-    ) -> None:
-        """Spend up to `nodes_each` on each question, and fill in the answers that are found.
+    def narrow(self, records: Array, attempts: Array, must_stop: Callable[[], bool]) -> None:
+        """Make the attempts on each of the CLAIMS records that is not closed.
 
         `must_stop` is called now and then, from the calling thread.
         """
+        nodes_each = int(attempts["nodes"].max())
         if nodes_each <= QUICK_NODES:
-            while not self._work(questions, method, nodes_each) and not must_stop():
+            while not self._work(records, attempts) and not must_stop():
                 pass
             return
         threads = cores()
         busy_list = np.zeros(BUSY_SLOTS, np.int64) if threads > 1 else None
 
-        def work(thread: int) -> None:
-            # Threads start from both ends, and join forces on the question at which they meet.
-            while not self._work(questions, method, nodes_each, thread % 2 == 1, busy_list):
+        def work(step: int) -> None:
+            while not self._work(records, attempts, step, busy_list):
                 pass
 
         self._grow_table(nodes_each)
         with ThreadPoolExecutor(threads, "search") as pool:
             try:
-                jobs = [pool.submit(work, thread) for thread in range(threads)]
+                # Threads start from both ends, and join forces on the position at which they meet.
+                jobs = [pool.submit(work, step) for step in islice(cycle((1, -1)), threads)]
                 while wait(jobs, _SECONDS_BETWEEN_CHECKS).not_done and not must_stop():
                     pass
             finally:
-                questions["closed"] = True
+                records["closed"] = True
         for job in jobs:
             job.result()
 
     def _work(
-        self,
-        questions: Array,
-        method: Method,
-        nodes_each: int,
-        backwards: bool = False,
-        busy_list: Array | None = None,
+        self, records: Array, attempts: Array, step: int = 1, busy_list: Array | None = None
     ) -> bool:
-        """Work on the questions for a while. Returns whether they are all closed."""
+        """Work on the records for a while. Returns whether they are all closed."""
         self._grow_table(0)
         with self._search(self._table) as search:
             search["busy_list"] = 0 if busy_list is None else busy_list.ctypes.data
-            only_blocks = method is Method.BLOCKING_ALONE or not self._both_have_lines
-            search["defender_only_blocks"] = only_blocks
-            search["nodes_visited"] = 0
-            deepen = method is Method.LIKELY_MOVES
-            all_closed = self._kernels.answer_questions(
-                search, questions, backwards, deepen, nodes_each, QUICK_NODES
-            )
+            all_closed = self._kernels.narrow_claims(search, records, attempts, step, QUICK_NODES)
             self.nodes_visited += int(search["nodes_visited"][0])
         return all_closed
-
-    @property
-    def _both_have_lines(self) -> bool:
-        return self.game.line_results[1][1] != -1
 
     @contextmanager
     def _search(self, table: _Table) -> Iterator[Array]:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, Positions
+from catalog.rules.positions import DRAW, Array, Mask, Positions
+from catalog.rules.traits import Trait
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.oracle import Budget, Proofs
 from catalog.solve.search.bounds import Bounds, Family
@@ -26,10 +27,9 @@ WORTH_KEEPING = 0.5
 
 def why_not_searchable(game: Game) -> str | None:
     """What keeps the search from a game, in words that can follow "because"; or None."""
-    if game.traits.has_chance:
-        return "it has chance"
-    if not game.traits.marks_stay:
-        return "its marks move or vanish"
+    needs = Trait.NO_CHANCE, Trait.MARKS_STAY, Trait.BOARD_FIXES_POSITION, Trait.LINES_DECIDE
+    if obstacle := game.traits.obstacle(*needs):
+        return obstacle
     filler = game.full_board_result
     if filler != DRAW and any(filler in results for results in game.line_results):
         return "one player wins both by a line and by a full board"
@@ -58,7 +58,7 @@ class SearchOracle:
         family = Family(bounds, bounds[0:0], np.zeros(0, int))
 
         def prove(prover: Prover, family: Family) -> None:
-            prover.prove_values(family.parents)
+            prover.values(family.parents)
             if not prover.quick and not family.parents.is_exact.all():
                 raise not_solved(self.game.rules.name)
 
@@ -89,7 +89,7 @@ class SearchOracle:
         self._search(family, prove, lambda: so_far().complete(detail))
         return so_far()
 
-    def _recall(self, positions: Positions, results: np.ndarray) -> Bounds:
+    def _recall(self, positions: Positions, results: Array) -> Bounds:
         bounds = Bounds.of(self.game, positions, results)
         if self._proofs is not None and len(positions):
             bounds.learn(self._proofs.recall(positions))
@@ -99,7 +99,7 @@ class SearchOracle:
         self,
         family: Family,
         prove: Callable[[Prover, Family], None],
-        is_done: Callable[[], np.ndarray],
+        is_done: Callable[[], Mask],
     ) -> None:
         """Go quickly over all the positions together, and then give each hard one its time."""
         if is_done().all():

@@ -1,7 +1,7 @@
 """Tactics for Connect Four and its kin: own marks fall down columns, and a straight row wins.
 
 Needs: own tokens; gravity with no blocked cell; each player's line wins for that player; lines are
-equally long runs in at most four directions. The attacker's marks are always X here.
+runs of four in at most four directions. The attacker's marks are always X here.
 
      0  1  2  3  4  5  6      A direction's *stride* is the step from a cell to the next on a line:
      7  8  9 10 11 12 13      here 1, 6, 7 and 8. Each direction has a lane, in which a line is
@@ -22,6 +22,7 @@ from catalog.solve.search.kernels.machine_words import (
 from catalog.solve.search.kernels.state import (
     CELL,
     EVERYWHERE,
+    MOST_CELLS,
     PLACES_O,
     REFUTED,
     UNANSWERED,
@@ -33,12 +34,23 @@ from catalog.solve.search.kernels.state import (
 )
 from catalog.solve.search.pruning import Pruning
 
-TRIES_THREATS_FIRST = False
-
 _FORCED_MOVES = int(Pruning.FORCED_MOVES)
 _FOLLOW_UP = int(Pruning.FOLLOW_UP)
 
+LINE_LENGTH = 4
+
+# What a move gains in priority for each of these. They were tuned by counting nodes.
 _DECISIVE = 1 << 20
+_THREAT_TO_BLOCK = 90
+_STANDING_THREAT = 32
+_STANDING_THREAT_IN_OWN_ROW = 32
+_OWN_THREAT_GIVEN_AWAY = -128
+_SAFE_REPLY = -12
+_FOLLOWS_LAST_MOVE = 10
+_BEGUN_LINE_CONTINUED = 8
+_OWN_ROW = 4
+_LINE_SPOILED = 4
+_LINE_THROUGH_CELL = 4
 
 
 @kernel_step
@@ -48,8 +60,8 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
     node.zone = EVERYWHERE
     if node.plies < 1 or not empty:
         return REFUTED
-    node.one_short[0] = _threats(search, mover, empty)
-    if node.one_short[0] & node.playable:
+    node.movers_threats = _threats(search, mover, empty)
+    if node.movers_threats & node.playable:
         return 1 if node.attacking else REFUTED
 
     threats = _threats(search, other, empty)
@@ -91,13 +103,10 @@ def _directions(search: Search) -> tuple[Lanes, Lanes]:
 def _complete_lines(search: Search, marks: Bitboard) -> Lanes:
     strides, complete = _directions(search)
     next_cells = _in_every_lane(marks)
-    for _ in range(LENGTH):
+    for _ in range(LINE_LENGTH):
         complete = complete & next_cells
         next_cells = next_cells >> strides
     return complete
-
-
-LENGTH = 4
 
 
 @kernel_step
@@ -106,12 +115,12 @@ def _threats(search: Search, marks: Bitboard, empty: Bitboard) -> Bitboard:
     strides, complete = _directions(search)
     nearly_complete = complete
     next_cells = _in_every_lane(marks)
-    for _ in range(LENGTH):
+    for _ in range(LINE_LENGTH):
         nearly_complete = (nearly_complete & next_cells) | complete
         complete = complete & next_cells
         next_cells = next_cells >> strides
     their_cells = nearly_complete
-    for _ in range(LENGTH - 1):
+    for _ in range(LINE_LENGTH - 1):
         their_cells = (their_cells << strides) | nearly_complete
     threats: Bitboard = union_of_lanes(their_cells) & empty
     return threats
@@ -130,10 +139,10 @@ def _just_over(search: Search, cells: Bitboard) -> Bitboard:
 
 @kernel_step
 def _all_over(search: Search, cells: Bitboard) -> Bitboard:
-    over = 0
-    while cells:
-        cells = _just_over(search, cells)
-        over |= cells
+    over, shift = _just_over(search, cells), search.columns
+    while shift < MOST_CELLS:
+        over |= int64(uint64(over) >> uint64(shift))
+        shift *= 2
     return over
 
 
@@ -190,10 +199,11 @@ def _share_out(
     followers_lines = _complete_lines(search, follower | claimed)
 
     # A line straight above one of the follower's is completed too late.
-    too_late = followers_lines >> _in_every_lane(search.columns)
-    if union_of_lanes(followers_lines):
-        for _ in range(popcount(search.left_column) - 2):
-            too_late = too_late | (too_late >> _in_every_lane(search.columns))
+    follower_has_a_line = union_of_lanes(followers_lines) != 0
+    too_late, shift = followers_lines >> _in_every_lane(search.columns), search.columns
+    while shift < MOST_CELLS:
+        too_late = too_late | (too_late >> _in_every_lane(shift))
+        shift *= 2
     in_time = too_late ^ _in_every_lane(EVERYWHERE)
 
     if popcount(contested) == 2:
@@ -204,7 +214,7 @@ def _share_out(
         leaders_lines = _complete_lines(search, leaders_cells)
     if union_of_lanes(leaders_lines & in_time):
         return False, 0
-    return True, popcount(empty & ~never_played) if union_of_lanes(followers_lines) else 0
+    return True, popcount(empty & ~never_played) if follower_has_a_line else 0
 
 
 @kernel_step
@@ -219,8 +229,16 @@ def list_moves(search: Search, node: Node) -> None:
         cell, cells = lowest_cell(cells)
         x, o = _after(node, cell)
         table.expect(search, x, o)
-        list_move(node, cell | token, _promise(search, node, cell))
-    _put_known_answer_first(search, node)
+    cells, priority = node.candidates, 0
+    while cells:
+        cell, cells = lowest_cell(cells)
+        if priority == _DECISIVE:
+            list_move(node, cell | token, 0)
+        else:
+            priority = _promise(search, node, cell)
+            list_move(node, cell | token, priority)
+    if priority != _DECISIVE:
+        _put_known_answer_first(search, node)
 
 
 @kernel_step
@@ -232,49 +250,46 @@ def _after(node: Node, cell: int) -> tuple[Bitboard, Bitboard]:
 
 @kernel_step
 def _promise(search: Search, node: Node, cell: int) -> int:
-    """How good a move looks: by the threats that it leaves standing, then by its lines."""
+    """How good a move looks. It is _DECISIVE if `size_up` will need no search after it."""
     taken = 1 << cell
     mover, other = (node.x, node.o) if node.attacking else (node.o, node.x)
     empty = search.full & ~(mover | other | taken)
     playable = (node.playable ^ taken) | search.above[cell]
     threats = _threats(search, mover | taken, empty)
-    if not _moves_that_do_not_lose(search, playable, threats):
+    safe_replies = _moves_that_do_not_lose(search, playable, threats)
+    if not safe_replies:
         return _DECISIVE
-    if search.pruning & _FOLLOW_UP and not threats & playable and search.tuning[7]:
+    if search.pruning & _FOLLOW_UP and not threats & playable:
         holds, wins_within = _follow_up(search, other, mover | taken, playable, threats)
         if (0 < wins_within < node.plies) if node.attacking else holds:
             return _DECISIVE
+
+    # When the columns fill by following, each player gets every second row.
     own_rows = search.follower_rows if popcount(empty) & 1 == 0 else ~search.follower_rows
     standing = threats & ~playable
+    through = _lines_touching(search, taken)
+    continued = through & _complete_lines(search, ~other) & _lines_touching(search, mover)
+    spoiled = through & _complete_lines(search, ~mover)
     promise: int = (
-        search.tuning[8] * popcount(standing)
-        + search.tuning[9] * popcount(standing & own_rows)
-        + search.tuning[10] * popcount(threats & playable)
-        + search.tuning[11] * search.lines_through[cell]
-        + search.tuning[12] * popcount(search.above[cell] & node.one_short[0])
-        + search.tuning[13] * popcount(taken & own_rows)
+        _THREAT_TO_BLOCK * popcount(threats & playable)
+        + _STANDING_THREAT * popcount(standing)
+        + _STANDING_THREAT_IN_OWN_ROW * popcount(standing & own_rows)
+        + _OWN_THREAT_GIVEN_AWAY * popcount(search.above[cell] & node.movers_threats)
+        + _SAFE_REPLY * popcount(safe_replies)
+        + _FOLLOWS_LAST_MOVE * popcount(taken & _just_over(search, node.last_move))
+        + _BEGUN_LINE_CONTINUED * count_in_lanes(continued)
+        + _OWN_ROW * popcount(taken & own_rows)
+        + _LINE_SPOILED * count_in_lanes(spoiled)
+        + _LINE_THROUGH_CELL * search.lines_through[cell]
     )
-    if search.tuning[14] or search.tuning[15] or search.tuning[16]:
-        strides, starts = _directions(search)
-        through = starts & _lines_touching(search, taken)
-        mine = through & _complete_lines(search, ~other)
-        theirs = through & _complete_lines(search, ~mover)
-        promise += search.tuning[14] * _count(mine & _lines_touching(search, mover))
-        promise += search.tuning[15] * _count(theirs & _lines_touching(search, other))
-        promise += search.tuning[16] * _count(mine) + search.tuning[17] * _count(theirs)
     return promise
-
-
-@kernel_step
-def _count(lines: Lanes) -> int:
-    return count_in_lanes(lines)
 
 
 @kernel_step
 def _lines_touching(search: Search, marks: Bitboard) -> Lanes:
     strides, _ = _directions(search)
     touching = _in_every_lane(marks)
-    for _ in range(LENGTH - 1):
+    for _ in range(LINE_LENGTH - 1):
         touching = touching | (touching >> strides)
     return touching
 

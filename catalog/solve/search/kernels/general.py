@@ -11,14 +11,13 @@ from catalog.rules.positions import UNDECIDED, O, X
 from catalog.solve.compiled import kernel_step, popcount
 from catalog.solve.search.kernels.lines import (
     key_without_dead_cells,
+    list_threats,
     sift_lines,
-    threats_building_on,
 )
 from catalog.solve.search.kernels.state import (
     EVERYWHERE,
     PLACES_O,
     REFUTED,
-    STARTS_AFRESH,
     THREATS_ONLY,
     UNANSWERED,
     Bitboard,
@@ -28,8 +27,6 @@ from catalog.solve.search.kernels.state import (
     lowest_cell,
 )
 from catalog.solve.search.pruning import Pruning
-
-TRIES_THREATS_FIRST = True
 
 _FORCED_MOVES = int(Pruning.FORCED_MOVES)
 _DEAD_CELLS = int(Pruning.DEAD_CELLS)
@@ -133,8 +130,8 @@ def _merge_dead_cells(node: Node) -> None:
 
 @kernel_step
 def list_moves(search: Search, node: Node) -> None:
-    if node.effort <= THREATS_ONLY and not node.is_forced:
-        _list_threats(search, node)
+    if node.pass_effort <= THREATS_ONLY and not node.is_forced:
+        _list_attackers_threats(search, node)
         return
     if not node.is_forced:
         _weigh_cells(search, node)
@@ -167,23 +164,13 @@ def _worth(search: Search, player: int, token: int) -> int:
 
 
 @kernel_step
-def _list_threats(search: Search, node: Node) -> None:
+def _list_attackers_threats(search: Search, node: Node) -> None:
     """List the moves that threaten a line which would win for the attacker alone."""
     attacker = search.attacker
     for token in range(2):
         is_attackers = _wins_by_completing(search, attacker, attacker, token)
-        if not is_attackers or _can_win_by(search, 1 - attacker, token):
-            continue
-        cells = node.two_short[token] & node.playable
-        building = threats_building_on(search, node, token, node.last_attack)
-        while cells:
-            cell, cells = lowest_cell(cells)
-            is_fork = (node.forks[token] >> cell) & 1
-            move = cell | (token * PLACES_O)
-            if is_fork or (building >> cell) & 1:
-                list_move(node, move, 1 + is_fork)
-            else:
-                list_move(node, move | STARTS_AFRESH, 0)
+        if is_attackers and not _can_win_by(search, 1 - attacker, token):
+            list_threats(search, node, token, node.two_short[token] & node.playable)
 
 
 @kernel_step

@@ -10,7 +10,15 @@ from numpy import uint64 as unsigned
 
 from catalog.rules.positions import X
 from catalog.solve.compiled import kernel_step, popcount
-from catalog.solve.search.kernels.state import Bitboard, Node, Search
+from catalog.solve.search.kernels.state import (
+    PLACES_O,
+    STARTS_AFRESH,
+    Bitboard,
+    Node,
+    Search,
+    list_move,
+    lowest_cell,
+)
 
 
 @kernel_step
@@ -45,15 +53,24 @@ def _if(condition: bool, cells: Bitboard) -> Bitboard:
 
 
 @kernel_step
-def threats_building_on(search: Search, node: Node, token: int, cells: Bitboard) -> Bitboard:
-    """Where a token makes a threat on a line through one of `cells`."""
+def list_threats(search: Search, node: Node, token: int, cells: Bitboard) -> None:
+    """List moves that make a threat: forks first, then those that build on the last attack."""
+    if not cells:
+        return
     own = node.x if token == X else node.o
-    found = 0
+    building = 0
     for number in range(node.first_line[token], node.first_line[token + 1]):
         line = search.lines[unsigned(number)]
         gaps = line & ~own
-        found |= _if((popcount(gaps) == 2) & (line & cells != 0), gaps)
-    return found
+        building |= _if((popcount(gaps) == 2) & (line & node.last_attack != 0), gaps)
+    while cells:
+        cell, cells = lowest_cell(cells)
+        move = cell | (token * PLACES_O)
+        is_fork = (node.forks[token] >> cell) & 1
+        if is_fork or (building >> cell) & 1:
+            list_move(node, move, 1 + is_fork)
+        else:
+            list_move(node, move | STARTS_AFRESH, 0)
 
 
 @kernel_step

@@ -7,20 +7,21 @@ here rests. It is false under misère, with shared tokens, and with gravity.
 The attacker's marks are always X here.
 """
 
+import numpy as np
 from numpy import uint64 as unsigned
 
 from catalog.rules.positions import O, X
 from catalog.solve.compiled import kernel_step, popcount
+from catalog.solve.search.kernels.blocking import HALF, potential_of, stops_every_line
 from catalog.solve.search.kernels.lines import (
     key_without_dead_cells,
+    list_threats,
     sift_lines,
-    threats_building_on,
 )
 from catalog.solve.search.kernels.state import (
     EVERYWHERE,
     PLACES_O,
     REFUTED,
-    STARTS_AFRESH,
     THREATS_ONLY,
     UNANSWERED,
     Bitboard,
@@ -31,18 +32,24 @@ from catalog.solve.search.kernels.state import (
 )
 from catalog.solve.search.pruning import Pruning
 
-TRIES_THREATS_FIRST = True
-
 _FORCED_MOVES = int(Pruning.FORCED_MOVES)
 _DEAD_CELLS = int(Pruning.DEAD_CELLS)
 _DOMINATED_CELLS = int(Pruning.DOMINATED_CELLS)
-_PAIRING = int(Pruning.PAIRING)
 _POTENTIAL = int(Pruning.POTENTIAL)
 
-# A line that lacks n marks has a *potential* of 2⁻ⁿ, in units of 2⁻¹⁶ and rounded up.
-_POTENTIAL_BITS = 16
-_WHOLE = 1 << _POTENTIAL_BITS
-_HALF = _WHOLE // 2
+# What a cell gains in priority from each live line through it that lacks 1, 2, … 6 or more marks.
+# They were tuned by counting nodes. The defender's fall off slowly, since a line that is far from
+# complete needs a pair of cells just as a near one does.
+_LINE_PRIORITIES = np.array(
+    [
+        [[81, 54, 38, 26, 18, 12], [64, 40, 12, 4, 2, 1]],  # defending: X's lines, O's lines
+        [[128, 32, 32, 16, 8, 4], [64, 16, 8, 4, 2, 1]],  # attacking
+    ]
+)
+_MOST_LACKING = _LINE_PRIORITIES.shape[2]
+
+_PLIES_FOR_THREE_MOVES = 5
+"""With fewer, the attacker's first move must make two threats."""
 
 
 @kernel_step
@@ -70,7 +77,7 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
 
     node.key_kind = 2 * search.defender_only_blocks + node.attacking
     node.key_x, node.key_o, node.candidates = node.x, node.o, node.playable
-    if node.effort > THREATS_ONLY and _defender_spoils_every_line(search, node):
+    if node.effort > THREATS_ONLY and stops_every_line(search, node):
         return REFUTED
     if search.pruning & _DEAD_CELLS:
         key_without_dead_cells(node)
@@ -95,127 +102,64 @@ def _zone_of_this_ply(search: Search, node: Node) -> Bitboard:
 
 
 @kernel_step
-def _defender_spoils_every_line(search: Search, node: Node) -> bool:
-    """Whether blocking alone is sure to stop the attacker.
-
-    Erdős and Selfridge: a defender who always takes the cell of most potential never lets the total
-    grow over a round, and a complete line would have a potential of 1.
-    """
-    if search.pruning & _PAIRING and search.pruning & _DEAD_CELLS:
-        while _drop_lines_with_a_private_pair(search, node):
-            pass
-    node.potential = 0
-    for number in range(node.first_line[X], node.first_line[O]):
-        node.potential += _potential_of(popcount(search.lines[unsigned(number)] & ~node.x))
-    if search.pruning & _POTENTIAL:
-        return bool(node.potential < (_HALF if node.attacking else _WHOLE))
-    return bool(node.potential == 0)
-
-
-@kernel_step
-def _potential_of(lacking: int) -> int:
-    return _WHOLE >> min(lacking, _POTENTIAL_BITS)
-
-
-@kernel_step
-def _drop_lines_with_a_private_pair(search: Search, node: Node) -> bool:
-    """Drop the attacker's lines that have two empty cells on no other live line, if there are any.
-
-    If the attacker takes one of the two, the defender takes the other and nothing else changes.
-    """
-    seen = shared = node.live_cells[O] | node.x
-    for number in range(node.first_line[X], node.first_line[O]):
-        line = search.lines[unsigned(number)]
-        shared |= seen & line
-        seen |= line
-    if popcount(seen & ~shared) < 2:
-        return False
-    # The lines that stay close up towards O's, which then need not move.
-    start, live_cells = node.first_line[O], 0
-    for number in range(node.first_line[O] - 1, node.first_line[X] - 1, -1):
-        line = search.lines[unsigned(number)]
-        if popcount(line & ~shared) < 2:
-            start -= 1
-            search.lines[unsigned(start)] = line
-            live_cells |= line
-    dropped_any: bool = start != node.first_line[X]
-    node.first_line[X], node.live_cells[X] = start, live_cells
-    node.two_short[X] &= live_cells
-    return dropped_any
-
-
-@kernel_step
 def list_moves(search: Search, node: Node) -> None:
+    token = 0 if node.attacking else PLACES_O
     if node.is_forced:
         cell, _ = lowest_cell(node.candidates)
-        list_move(node, cell if node.attacking else cell | PLACES_O, 0)
-    elif node.effort <= THREATS_ONLY:
-        _list_threats(search, node)
+        list_move(node, cell | token, 0)
+    elif node.pass_effort <= THREATS_ONLY:
+        cells = node.forks[X] if node.plies < _PLIES_FOR_THREE_MOVES else node.two_short[X]
+        list_threats(search, node, X, cells & node.candidates)
     else:
         _weigh_cells(search, node)
         cells = _cells_worth_attacking(search, node) if node.attacking else node.candidates
         while cells:
             cell, cells = lowest_cell(cells)
-            list_move(node, cell if node.attacking else cell | PLACES_O, search.weights[1, cell])
-
-
-@kernel_step
-def _list_threats(search: Search, node: Node) -> None:
-    # With two moves left, the first must make two threats.
-    cells = node.forks[X] if node.plies < 5 else node.two_short[X]
-    cells &= node.candidates
-    building = threats_building_on(search, node, X, node.last_attack) if cells else 0
-    while cells:
-        cell, cells = lowest_cell(cells)
-        is_fork = (node.forks[X] >> cell) & 1
-        if is_fork or (building >> cell) & 1:
-            list_move(node, cell, 1 + is_fork)
-        else:
-            list_move(node, cell | STARTS_AFRESH, 0)
+            list_move(node, cell | token, search.priorities[cell])
 
 
 @kernel_step
 def _weigh_cells(search: Search, node: Node) -> None:
-    """Find each candidate's potential, its priority, and the cells that are on all of its lines."""
+    """Find each candidate's potential, priority and companions."""
     cells = node.candidates
     while cells:
         cell, cells = lowest_cell(cells)
-        search.weights[0, cell] = search.weights[1, cell] = 0
+        search.potentials[cell] = search.priorities[cell] = 0
         search.companions[cell] = node.candidates
     for number in range(node.first_line[X], node.first_line[2]):
-        is_attackers = number < node.first_line[O]
+        token = X if number < node.first_line[O] else O
         gaps = search.lines[unsigned(number)] & node.playable
         lacking = popcount(gaps)
-        potential = _potential_of(lacking) if is_attackers else 0
-        priority = search.tuning[8 + 12 * node.attacking + 6 * is_attackers + min(lacking, 6) - 1]
+        potential = potential_of(lacking) if token == X else 0
+        priority = _LINE_PRIORITIES[node.attacking, token, min(lacking, _MOST_LACKING) - 1]
         cells = gaps
         while cells:
             cell, cells = lowest_cell(cells)
-            search.weights[0, unsigned(cell)] += potential
-            search.weights[1, unsigned(cell)] += priority
+            search.potentials[unsigned(cell)] += potential
+            search.priorities[unsigned(cell)] += priority
             search.companions[unsigned(cell)] &= gaps
 
 
 @kernel_step
 def _cells_worth_attacking(search: Search, node: Node) -> Bitboard:
     """The candidates, less those after which the potential is too low, and the dominated ones."""
-    if node.plies < 5 and search.pruning & _FORCED_MOVES:
+    if node.plies < _PLIES_FOR_THREE_MOVES and search.pruning & _FORCED_MOVES:
         forks: Bitboard = node.forks[X] & node.candidates
         return forks
     heaviest = runner_up = 0
     cells = node.candidates
     while cells:
         cell, cells = lowest_cell(cells)
-        runner_up = max(runner_up, min(heaviest, search.weights[0, cell]))
-        heaviest = max(heaviest, search.weights[0, cell])
+        runner_up = max(runner_up, min(heaviest, search.potentials[cell]))
+        heaviest = max(heaviest, search.potentials[cell])
 
     worthwhile = 0
     cells = node.candidates
     while cells:
         cell, cells = lowest_cell(cells)
-        gain = search.weights[0, cell]
+        gain = search.potentials[cell]
         best_reply = runner_up if gain == heaviest else heaviest
-        if search.pruning & _POTENTIAL and node.potential + gain - best_reply < _HALF:
+        if search.pruning & _POTENTIAL and node.potential + gain - best_reply < HALF:
             continue
         if search.pruning & _DOMINATED_CELLS and _is_dominated(search, cell):
             continue

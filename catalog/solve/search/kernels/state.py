@@ -14,6 +14,8 @@ Search = Any
 """A record of type SEARCH."""
 Node = Any
 """A record of type NODE."""
+Claims = Any
+"""A record of type CLAIMS."""
 Bitboard = int
 
 EVERYWHERE = -1
@@ -51,17 +53,6 @@ def _record(*fields: str | tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
 
 
-QUESTION = _record(
-    "x",
-    "o",
-    "playable",  # the cells that the mover may take
-    "attacker",  # FIRST or SECOND
-    "attacking",  # whether the attacker is to move
-    "plies",
-    "answer",
-    "closed",  # set when no thread should spend more on it
-)
-
 NODE = _record(
     # The question, from the parent.
     "x",
@@ -70,7 +61,8 @@ NODE = _record(
     "attacking",
     "plies",
     "effort",
-    "last_attack",  # the cell that the attacker took last, as a bitboard
+    "last_move",  # the cell taken last, as a bitboard
+    "last_attack",  # and the one that the attacker took last
     # What the tactics make of it.
     "key_x",  # the key: a position of the same value, whose dead cells are both X and O
     "key_o",
@@ -84,6 +76,7 @@ NODE = _record(
     ("forks", np.int64, 2),  # the cells on several lines that lack two
     ("live_cells", np.int64, 2),  # all the cells of its live lines
     "potential",
+    "movers_threats",
     # What the table knows of the key.
     "wins_within",  # or 0
     "holds_for",  # the attacker cannot win within this many plies
@@ -91,6 +84,15 @@ NODE = _record(
     "vain_effort",  # this much effort found no win…
     "vain_plies",  # …within this many plies
     "known_zone",
+    # The visit.
+    "uses_table",
+    "is_turned",  # whether the key is a rotation or reflection
+    "pass_effort",
+    "answer",  # as it stands so far
+    "rank",  # of the move in hand
+    "deciding_move",
+    "replies_left",  # the defender's moves that no zone has disposed of
+    "busy_slot",
     # Its moves, best first, with room to put each off once.
     "move_count",
     ("moves", np.int64, 2 * _MOST_MOVES),
@@ -104,16 +106,21 @@ SEARCH = _record(
     ("lines_through", np.int64, MOST_CELLS),
     ("may_place", np.int64, (2, 2)),  # by mover and token
     ("line_results", np.int64, (2, 2)),
+    "full_board_result",
+    ("can_end_game", np.int64, (2, 2)),  # by mover and winner
     "symmetry_count",
     "symmetric_marks",  # positions of up to this many marks are turned to a standard orientation
     ("symmetries", np.uint8, (MOST_SYMMETRIES, MOST_CELLS)),
     # The game again, as `falling` sees it.
     "columns",
-    "line_length",
     "follower_rows",
     "left_column",
     ("strides", np.int64, 4),
     ("line_starts", np.int64, 4),
+    # How the tactics work: see `Tactics`.
+    "attacker_is_x",
+    "tries_threats_first",
+    "finishes_movers_claim_first",
     # What threads share, by address.
     "table",
     "bucket_count",
@@ -125,10 +132,12 @@ SEARCH = _record(
     "nodes_visited",
     "node_limit",
     "stopped",
-    ("tuning", np.int64, 32),
     # Working space.
-    ("weights", np.int64, (2, MOST_CELLS)),
-    ("companions", np.int64, MOST_CELLS),
+    ("weights", np.int64, (2, MOST_CELLS)),  # by token and cell
+    ("potentials", np.int64, MOST_CELLS),
+    ("priorities", np.int64, MOST_CELLS),
+    ("companions", np.int64, MOST_CELLS),  # the cells that are on all of each cell's live lines
+    ("lines_at", np.int64, MOST_CELLS),
     ("path", NODE, _DEPTHS),  # path[0] stands above the root, and holds all the game's lines
     ("lines", np.int64, 2 * MAX_LINES * _DEPTHS),
 )
