@@ -1,1 +1,0 @@
-from catalog.store.packed.chance.scheme import ChanceScheme as ChanceScheme

@@ -1,1 +1,0 @@
-from catalog.store.packed.chance.table import ChanceTable as ChanceTable
