@@ -1,19 +1,21 @@
 """A variant is whole or absent, whatever happens to the process or the disk."""
 
+import multiprocessing
+import os
 import resource
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from store.spoiling import execute, select
-from support import finish, released_catalogue, run, start, wait_until
+from support import released_catalogue, run
 
 from catalog import Catalog, NotBuiltError, StorageError
 from catalog.store.file import writing
-
-SLOW = "3x5"
+from catalog.store.rows import writer as row_writer
 
 
 def hidden_rows(catalog):
@@ -25,20 +27,39 @@ def files():
     return sorted(path.name for path in Path().iterdir())
 
 
-def test_a_build_killed_as_it_commits_is_rolled_back_by_the_next_reader(own):
-    before, size = own.variants(), own.path.stat().st_size
-    process = start("build", SLOW, "--db", own.path)
-    wait_until(lambda: own.path.stat().st_size > size, process)
-    process.send_signal(signal.SIGKILL)
-    assert finish(process).code == -signal.SIGKILL
+def in_a_child(work):
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join()
+    return child.exitcode
+
+
+def test_a_build_killed_in_mid_write_is_rolled_back_and_swept(own):
+    def build_and_die():
+        def die(stage, part):
+            if "ply 3" in stage:
+                # With no cache to hold them, changed pages go to the file, as in a commit.
+                with closing(sqlite3.connect(own.path)) as file:
+                    file.execute("PRAGMA cache_size = 1")
+                    file.execute("UPDATE stored_chunks SET checksum = 0")
+                    file.execute("DELETE FROM stored_edges")
+                    os.kill(os.getpid(), signal.SIGKILL)
+
+        row_writer._ROWS_PER_COMMIT = 1
+        own.build("3x3,gravity", progress=die)
+
+    before = own.variants()
+    assert in_a_child(build_and_die) == -signal.SIGKILL
+    assert files() == ["own.db", "own.db-journal", "own.db-lock"]
     with Catalog(own.path, read_only=True) as reader:
         assert reader.variants() == before
+    assert hidden_rows(own) > 0
     own.build("classic")
-    assert (hidden_rows(own), files()) == (0, [own.path.name])
+    assert (hidden_rows(own), files()) == (0, ["own.db"])
 
 
 def test_an_interrupted_rebuild_leaves_the_old_build_answering(own, monkeypatch):
-    monkeypatch.setattr("catalog.store.rows.writer._ROWS_PER_COMMIT", 1)
+    monkeypatch.setattr(row_writer, "_ROWS_PER_COMMIT", 1)
     before = own.variants()
 
     def interrupt(stage, part):
@@ -58,11 +79,12 @@ def test_an_interrupted_rebuild_leaves_the_old_build_answering(own, monkeypatch)
 def test_a_full_disk_changes_nothing(own):
     before, limit = own.variants(), own.path.stat().st_size + 50_000
 
-    def fill():
+    def build_without_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        ran = run("build", "coin-owner", "--force", "--db", own.path)
+        assert (ran.code, "disk is full" in ran.err) == (5, True)
 
-    ran = finish(start("build", "coin-owner", "--force", "--db", own.path, preexec_fn=fill))
-    assert (ran.code, "disk is full" in ran.err) == (5, True)
+    assert in_a_child(build_without_room) == 0
     assert own.variants() == before
     assert run("build", "coin-owner", "--force", "--db", own.path).code == 0
 

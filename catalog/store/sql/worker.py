@@ -88,8 +88,7 @@ def _connect(uri: str, busy_seconds: float) -> sqlite3.Connection:
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, VALUE_BYTES)
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     # The wait for a busy file is over before the query's time begins.
-    connection.execute("BEGIN")
-    connection.execute("SELECT count(*) FROM sqlite_master")
+    connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
     return connection
 
 

@@ -39,7 +39,7 @@ def repairing(
     try:
         write()
     except DamageError:
-        if not file_problems(database, thorough=True):
+        if not database.exists() or not file_problems(database, thorough=True):
             raise
         _rewrite(database, redone, progress)
         write()
