@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from catalog.notation.encoding import tidy
+from catalog.notation.encoding import decode, tidy
 from catalog.notation.phrases import in_plain_forms
 from catalog.notation.printing import cell_numbers, numbering_of
 from catalog.rules.game import PLACED, game_of
@@ -132,6 +132,8 @@ class MoveReader:
         return in_plain_forms(text, None if self.by_column else self.rules.sides, self.numbers)
 
     def _as_text(self, moves: object) -> str:
+        if isinstance(moves, bytes):
+            moves = decode(moves)
         if hasattr(moves, "tolist"):
             moves = moves.tolist()
         if isinstance(moves, list | tuple | range):

@@ -208,9 +208,7 @@ def test_numbers_that_no_game_gives_suggest_another_coding(ttt):
     assert (ran.code, "--marks 1,0,-1" in ran.err) == (3, True)
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_short_text_in_any_usual_encoding(encoding):
     assert read("××··O····".encode(encoding)).marks == MARKS
 

@@ -287,4 +287,6 @@ def _nested_lists(data: list[Any], style: Style) -> Written:
 
 def _are_mark_words(cells: list[str], style: Style) -> bool:
     """Whether each is one cell, as `null` and `1.0` are, where `...` and `102` are rows."""
-    return all(meaning(cell, style.coding) is not None and not cell.isdigit() for cell in cells)
+    if any(cell.isdigit() or " " in cell for cell in cells):
+        return False
+    return all(meaning(cell, style.coding) is not None for cell in cells)

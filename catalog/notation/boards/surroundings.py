@@ -91,8 +91,9 @@ def from_prose(text: str, coding: Coding | None) -> Unwrapped | None:
     for line in text.split("\n"):
         if title := _LINE_TITLE.match(line):
             line = line[title.end() :]
-        if (said := _TURN_PHRASE.search(line)) and not _is_prose(line[: said.start()], coding):
-            line = line[: said.start()].rstrip(" ,;(")
+        if said := _TURN_PHRASE.search(line):
+            before = line[: said.start()].rstrip(" ,;(")
+            line = before if re.search(r"\S{9}", before) else ""
         if not _is_prose(line, coding) and not _NOT_PART_OF_A_BOARD.fullmatch(line):
             lines.append(line)
     board = "\n".join(lines)

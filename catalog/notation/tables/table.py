@@ -161,11 +161,4 @@ def read_table(
     `ignore` are titles of columns that hold neither the board nor anything about it. Raises
     InputError if there are no boards or games, or if they might be read in two ways.
     """
-    if not isinstance(options, InputOptions):
-        options = InputOptions.of(columns=options)  # Until the front has moved.
     return BoardTable(plan_for(source, rules, options, ignore), rules)
-
-
-def table_of(boards: Sequence[Any], rules: Rules | None) -> BoardTable:
-    """The earlier name, until the service has moved."""
-    return read_table(boards, rules)

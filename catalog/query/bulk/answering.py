@@ -47,10 +47,6 @@ def look_up_file(
 ) -> FileLookup:
     is_one_job = rules is not None or not isinstance(source, list | tuple)
     table = read_table(source, rules, options)
-    return answer_table(tablebases, table, rules, hints, effort, is_one_job)
-
-
-def answer_table(tablebases, table, rules, hints, effort, is_one_job):  # type: ignore
     answerer = _Answerer(tablebases, effort)
     batches = read_rows(tablebases, table, rules, hints, answerer.table_of)
     answered = chain.from_iterable(map(answerer.answer, batches))

@@ -40,4 +40,5 @@ class Effort:
 
 
 def holds_every_position(oracle: Oracle | None) -> bool:
-    return isinstance(oracle, Table)
+    """A table that keeps only its early plies is as slow as a search, and may run out of time."""
+    return isinstance(oracle, Table) and getattr(oracle, "keep_plies", None) is None
