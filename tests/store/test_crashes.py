@@ -35,21 +35,24 @@ def in_a_child(work):
 
 
 def test_a_build_killed_in_mid_write_is_rolled_back_and_swept(own):
-    def build_and_die():
-        def die(stage, part):
-            if "ply 3" in stage:
-                # With no cache to hold them, changed pages go to the file, as in a commit.
-                with closing(sqlite3.connect(own.path)) as file:
-                    file.execute("PRAGMA cache_size = 1")
-                    file.execute("UPDATE stored_chunks SET checksum = 0")
-                    file.execute("DELETE FROM stored_edges")
-                    os.kill(os.getpid(), signal.SIGKILL)
+    def die(stage, part):
+        if "ply 3" in stage:
+            os.kill(os.getpid(), signal.SIGKILL)
 
+    def build_and_die():
         row_writer._ROWS_PER_COMMIT = 1
         own.build("3x3,gravity", progress=die)
 
+    def die_in_a_commit():
+        # With no cache to hold them, changed pages go straight to the file.
+        with closing(sqlite3.connect(own.path)) as file:
+            file.execute("PRAGMA cache_size = 1")
+            file.execute("UPDATE stored_chunks SET checksum = 0")
+            file.execute("DELETE FROM stored_edges")
+            die("ply 3", 0)
+
     before = own.variants()
-    assert in_a_child(build_and_die) == -signal.SIGKILL
+    assert in_a_child(build_and_die) == in_a_child(die_in_a_commit) == -signal.SIGKILL
     assert files() == ["own.db", "own.db-journal", "own.db-lock"]
     with Catalog(own.path, read_only=True) as reader:
         assert reader.variants() == before

@@ -51,7 +51,7 @@ def answers(path, positions, swap=True):
         return [part.tolist() for part in (found.winner, found.plies, found.score, found.odds)]
 
     def counts(variant):
-        return catalog.count(variant, by="ply,turn,winner,plies", swap=swap)
+        return catalog.count(variant, by="ply,turn,winner,plies", swap=swap and variant != "misere")
 
     def games(variant):
         return variant == "misere" or catalog.games(variant, by="winner,length")

@@ -63,11 +63,11 @@ def test_the_views_name_cell_64():
 def test_the_views_hold_positions_with_their_ages():
     with Catalog() as catalog:
         catalog.build("vanishing")
-        answer = catalog.lookup(None, "vanishing", moves="X2 O1 X5 O8 X6 O4")
+        row = "SELECT id, board, winner, plies FROM positions WHERE ply = 6 AND plies = 5"
+        number, position, *value = select(catalog.path, row)[0]
+        answer = catalog.lookup(position, "vanishing")
         assert catalog.verify()[0].ok
     totals = "SELECT sum(boards), sum(classes) FROM positions"
     assert select(catalog.path, totals) == [(128_170, 16_030)]
-    row = f"SELECT id, winner, plies FROM positions WHERE board = '{answer.canonical}'"
-    ((number, *value),) = select(catalog.path, f"{row} AND turn = 'first'")
     assert value == [answer.winner, answer.plies]
     assert len(select(catalog.path, f"SELECT * FROM edges WHERE parent_id = {number}")) == 3
