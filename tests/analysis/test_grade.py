@@ -138,6 +138,16 @@ def test_moves_counted_from_zero_get_a_note(cat):
     assert cat.grade(upload(*lines), numbering="zero")[0].best == 2
 
 
+def test_the_boards_show_when_a_log_counts_from_zero(cat):
+    boards = [board for (board, _), moves in Plain().children.items() if moves][::40]
+    from_zero, from_one, blind = (
+        cat.grade(upload("board,move", *(f"{board},{choose(board)}" for board in boards)))
+        for choose in (lambda b: b.rindex("."), lambda b: b.rindex(".") + 1, lambda _: 5)
+    )
+    assert (from_zero == from_one, from_zero[0].illegal) == (True, 0)
+    assert ["from 0" in " ".join(g.notes) for g in (from_zero, from_one, blind)] == [1, 0, 0]
+
+
 def test_a_random_player_is_measured_with_the_token_drawn(cat):
     best = Counter(move.token for move in cat.lookup("XX./.../...", "coin").moves if move.best)
     lines = ("board,token,move", "XX./.../...,X,3", "XX./.../...,O,X3")

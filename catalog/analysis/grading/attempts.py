@@ -11,7 +11,8 @@ import numpy as np
 from catalog.analysis.asking import NO_MOVE
 from catalog.notation.moves import WrittenMove
 from catalog.notation.replies import read_reply
-from catalog.query.bulk.rows import NO_TOKEN, PlayedMoves, RowGroup
+from catalog.query.bulk.games import PlayedMoves
+from catalog.query.bulk.rows import NO_TOKEN, RowGroup
 from catalog.query.state import actions_meant
 from catalog.rules.game import Game
 from catalog.rules.positions import Array, Indexes, Positions

@@ -7,20 +7,23 @@ and the marked moves are added to the totals and, if asked, written out.
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from catalog.analysis.answers import Grades
 from catalog.analysis.asking import evaluate_as_allowed, portions, without_repeats
 from catalog.analysis.grading.attempts import Attempts, single_moves, whole_games
+from catalog.analysis.grading.counting import counts_from_zero
 from catalog.analysis.grading.marking import FACTS, MarkedMoves, Marking, mark_bad_boards
 from catalog.analysis.grading.reasons import REASONS
 from catalog.analysis.grading.totals import Totals, find_column, group_key, group_names
 from catalog.analysis.grading.verdict_file import verdict_file
 from catalog.analysis.job import Job
-from catalog.notation.tables.records import Source
+from catalog.notation.tables.formats.sources import Source
 from catalog.notation.tables.table import BoardTable, read_table
-from catalog.query.bulk.rows import Hints, RowBatch, read_rows
+from catalog.query.bulk.rows import Hints, RowBatch, RowGroup, read_rows
 from catalog.rules.variant import Rules
 from catalog.support.destination import Output
 from catalog.support.errors import InputError, quoted
@@ -53,7 +56,10 @@ def grade(
             catalogue = job.tablebases.database.path
             opened = verdict_file(options.output, table.columns, catalogue, options.force)
             written = cleanup.enter_context(opened)
-        for batch in read_rows(job.tablebases, table, rules, hints):
+        batches = read_rows(job.tablebases, table, rules, hints)
+        if move_column is not None and hints.numbering is None:
+            batches = _in_own_numbering(batches, move_column, table.notes)
+        for batch in batches:
             parts = [mark_bad_boards(batch.errors, facts)]
             for attempts in _attempts_in(batch, move_column):
                 parts += _mark(job, attempts, facts, batch.done)
@@ -94,8 +100,25 @@ def _attempts_in(batch: RowBatch, move_column: int | None) -> Iterator[Attempts]
         if group.played is not None:
             yield whole_games(group, group.played)
         elif move_column is not None:
-            replies = [batch.cells[row][move_column] for row in group.rows.tolist()]
-            yield single_moves(group, replies)
+            yield single_moves(group, _replies(batch, group, move_column))
+
+
+def _replies(batch: RowBatch, group: RowGroup, move_column: int) -> list[Any]:
+    return [batch.cells[row][move_column] for row in group.rows.tolist()]
+
+
+def _in_own_numbering(
+    batches: Iterator[RowBatch], move_column: int, notes: list[str]
+) -> Iterator[RowBatch]:
+    """The batches, counting cells from 0 if the first shows that the file does."""
+    for first in batches:
+        votes = [counts_from_zero(g, _replies(first, g, move_column)) for g in first.groups]
+        if any(votes):
+            notes.append("Cells count from 0, as more moves are then legal; see --numbering.")
+        for batch in chain([first], batches):
+            if any(votes):
+                batch = replace(batch, groups=[replace(g, numbering="zero") for g in batch.groups])
+            yield batch
 
 
 def _mark(
