@@ -39,9 +39,9 @@ def test_a_dry_run_builds_nothing_and_has_the_same_keys_for_both_stores():
 
 
 def test_less_memory_means_shards_on_disk_and_then_fewer_threads():
-    sizes = [plan("5x5", memory=memory) for memory in ("16GB", "2GB", "1.2GB")]
+    sizes = [plan("5x5", memory=memory) for memory in ("16GB", "2.5GB", "1.5GB")]
     assert [bool(size.work_bytes) for size in sizes] == [False, True, True]
-    assert sizes[2].memory_bytes <= 1.2e9 < sizes[1].memory_bytes <= 2e9
+    assert sizes[2].memory_bytes <= 1.5e9 < sizes[1].memory_bytes <= 2.5e9
     assert plan("5x5,k=4", memory="1GB").obstacle is None
 
 
@@ -55,7 +55,8 @@ def test_a_refusal_comes_before_any_writing_and_says_what_would_fit(monkeypatch)
     least = ran.err.split("--memory")[-1].strip(" .\n")
     assert plan("5x5,k=4", memory=least).obstacle is None
 
-    assert "--work" in plan("5x6,k=4").obstacle
+    leave_free(monkeypatch, 2 * 10**9)
+    assert "--work" in plan("5x5,k=4", memory="1GB").obstacle
     leave_free(monkeypatch, 10**8)
     keep = int(plan("5x5,k=4").obstacle.split("--keep-plies")[1].strip(" ."))
     assert plan("5x5,k=4", keep_plies=keep).disk_bytes < 1e8

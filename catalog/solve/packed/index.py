@@ -93,9 +93,8 @@ class PlyIndex:
     def _line_cells(self) -> Array:
         """[line, n]: each line's cells, with short lines padded by repeats."""
         lines = self.game.rules.winning_sets
-        longest = max(map(len, lines), default=1)
-        padded = [(line * longest)[:longest] for line in lines]
-        return np.array(padded, np.int64).reshape(len(lines), longest)
+        longest = max(map(len, lines))
+        return np.array([(line * longest)[:longest] for line in lines])
 
     def _locate(self, boards: Positions) -> Located:
         blocks, symmetries = blocks_of(self.game, boards.x | boards.o)

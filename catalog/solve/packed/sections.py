@@ -28,7 +28,6 @@ Shard = tuple[int, ...]
 """The number of marks in each region. Their sum is the ply."""
 
 MAX_REGIONS = 8
-MAX_SHARDS_IN_A_PLY = 1 << 15
 
 # Every shard has a fixed cost, so regions are joined while the largest shard stays small: a part
 # of the whole game, within these bounds.

@@ -8,7 +8,8 @@ from catalog.rules.spec import parse_spec
 from catalog.solve.packed import sections as sections_module
 from catalog.solve.packed.blocks import shard_blocks
 from catalog.solve.packed.layouts import Layouts, Ranking, blocks_of
-from catalog.solve.packed.sections import MAX_REGIONS, MAX_SHARDS_IN_A_PLY, choose_sections
+from catalog.solve.packed.sections import MAX_REGIONS, choose_sections
+from catalog.store.packed.scheme import KEY_BITS
 
 
 def sections_of(spec):
@@ -40,7 +41,7 @@ def test_shards_divide_the_blocks_and_read_only_their_children(spec, monkeypatch
 def test_the_largest_boards_fit_the_format(spec):
     game, sections = sections_of(spec)
     assert len(sections.regions) <= MAX_REGIONS
-    assert len(sections.shards(game.last_ply // 2)) <= MAX_SHARDS_IN_A_PLY
+    assert len(sections.shards(game.last_ply // 2)) <= 1 << (63 - KEY_BITS)
 
 
 @pytest.mark.parametrize(("width", "ones"), [(0, 0), (1, 1), (7, 0), (7, 4), (10, 5), (10, 10)])

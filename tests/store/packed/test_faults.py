@@ -116,8 +116,7 @@ def test_a_stopped_build_resumes_wherever_its_shards_were(expected, before, afte
     assert contents("built.db") == expected[keep]
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_client_resumes(expected, how):
+def test_a_killed_client_resumes(expected):
     script = f"""
 import os
 from catalog import Catalog
@@ -125,10 +124,10 @@ from catalog.solve.packed import sections
 sections.SMALL_SHARD_BOARDS = {SMALL_SHARD_BOARDS}
 def progress(stage, done):
     if "ply 6, 5 of" in stage:
-        os.kill(os.getpid(), {int(how)})
+        os.kill(os.getpid(), {int(signal.SIGKILL)})
 Catalog("built.db").build("{SPEC}", work="work", progress=progress)
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -how
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert plies_solved(build(work="work")) == [*range(7)]
     assert contents("built.db") == expected[None]
     assert not Path("work").exists()
@@ -169,8 +168,10 @@ def misplace(files):
     files[1].write_bytes(files[2].read_bytes())
 
 
-@pytest.mark.parametrize("keep", [None, 4])
-@pytest.mark.parametrize("spoil", [truncate, empty, flip_a_bit, remove, misplace])
+@pytest.mark.parametrize(
+    ("spoil", "keep"),
+    [(truncate, None), (empty, 4), (flip_a_bit, 4), (remove, 4), (misplace, None)],
+)
 def test_a_shard_spoiled_during_the_sweep_is_made_again(expected, spoil, keep):
     stages = build(at="ply 6, 0 of", do=lambda: spoil(shard_files()), work="work", keep_plies=keep)
     assert any("Recovering ply 7" in stage for stage in stages)

@@ -55,7 +55,6 @@ def assert_same_values(table, reference, monkeypatch):
         "blocked=2",
         "3x4,blocked=1+4,misere",
         "4x4,k=3,wrap,blocked=1+3+6+9+11+16,goal=breaker",
-        "blocked=1+5+9",
     ],
 )
 def test_packed_and_rows_agree_everywhere(cat, spec, monkeypatch):

@@ -1,6 +1,7 @@
 """Workers on Dask, which does all the scheduling and reruns the jobs of a worker that dies."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -25,10 +26,12 @@ class DaskWorkers:
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self.slots = 1
+        self.slots, self._counted_at = 1, 0.0
         self._count_workers()
 
     def submit(self, job: Callable[[], object]) -> Any:
+        if time.monotonic() > self._counted_at + _SECONDS_BETWEEN_CHECKS:
+            self._count_workers()
         with self._failures_named():
             return self._client.submit(job, pure=False)
 
@@ -53,6 +56,7 @@ class DaskWorkers:
                     f"Start some: dask worker {self._address}. {_RESUMES}"
                 ) from None
             self.slots = max(sum(self._client.nthreads().values()), 1)
+            self._counted_at = time.monotonic()
 
     @contextmanager
     def _failures_named(self) -> Iterator[None]:

@@ -126,7 +126,7 @@ class FolderWork:
         """Remove this build's folder, and the work folder if nothing else is in it."""
         self.remove(self.shards())
         # An object store has no folders to remove, and says so in its own way.
-        with self._folder() as (files, folder), suppress(OSError, ValueError):
+        with self._folder() as (files, folder), suppress(Exception):
             files.rmdir(folder)
             if is_local(self.parent) and Path(self.parent).resolve() != Path.cwd():
                 Path(self.parent).rmdir()

@@ -5,7 +5,7 @@ A ply is *finished* once its tallies, its directory and its layer are committed,
 
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def build_packed(
 ) -> int:
     """Write a variant under a hidden id, or go on with one that was begun, and return the id."""
     folder = _folder_for(database, plan)
-    with _workers_for(plan, progress) as workers:
+    with _workers_for(plan, progress) as workers, _small_page_cache(connection):
         writer = _Writer(connection, database, plan, progress)
         if folder:
             folder.create()
@@ -79,6 +79,16 @@ def _workers_for(plan: SweepPlan, progress: Progress) -> AbstractContextManager[
 
     progress("Joining the cluster", 0)
     return cluster(plan.options.cluster, plan.threads)
+
+
+@contextmanager
+def _small_page_cache(connection: Connection) -> Iterator[None]:
+    """Chunks are written once and not read back, so cached pages would only take up memory."""
+    driver = connection.connection
+    (usual,) = driver.execute("PRAGMA cache_size").fetchone()
+    driver.execute(f"PRAGMA cache_size = {-_BYTES_PER_COMMIT // 1024}")
+    yield
+    driver.execute(f"PRAGMA cache_size = {usual}")
 
 
 class _Writer:
