@@ -84,7 +84,7 @@ def test_a_users_name_stays_text(cat):
 def test_answers_draw_themselves(cat):
     assert {"svg", "table"} <= set(Page(cat.lookup("X../.../...")).tags)
     assert "1,520" in Page(cat.count(by="ply")).text
-    assert "first 58.5% · draw 12.7% · second 28.8%" in Page(cat.odds()).text
+    assert "58.5% · 12.7% · 28.8%" in Page(cat.odds()).text
     review = Page(cat.review("X1 O2 X5"))
     assert (review.tags.count("svg"), "O2 mistake" in review.text) == (3, True)
     Path("log.csv").write_text("board,move\nX../.../...,5\nX../.../...,2\n")

@@ -71,7 +71,7 @@ def test_a_puzzle_is_drawn_uniformly(cat, rows):
 
 
 class Slow:
-    """An oracle that is no table, and never proves a move of a position with X in the first cell."""
+    """An oracle that is no table, and never proves the moves where X is in the first cell."""
 
     def __init__(self, table):
         self.game, self.values, self._table = table.game, table.values, table

@@ -7,20 +7,19 @@ from plain import Plain
 @pytest.mark.parametrize("side", ["first", "second"])
 def test_a_strategy_covers_what_it_meets_and_nothing_else(cat, rows, side):
     plain, table = Plain(), rows(cat, "strategy", side=side)
-    moves = {row["position"].replace("/", ""): row["move"] for row in table}
-    met = set()
 
-    def follow(position):
-        children = plain.children[position]
+    def met_with(move_at, position=("." * 9, 0)):
+        children, met = plain.children[position], set()
         if children and ("first", "second")[position[1]] == side:
-            met.add(position[0])
-            children = {"": children[moves[position[0]]]}
-            assert plain.value(children[""])[0] == plain.value(position)[0]
-        for child in children.values():
-            follow(child)
+            child = children[move_at[position[0]]]
+            assert plain.value(child)[0] == plain.value(position)[0]
+            children, met = {"": child}, {position[0]}
+        return met.union(*(met_with(move_at, child) for child in children.values()))
 
-    follow(("." * 9, 0))
-    assert len(met) == len(table) <= {"first": 60, "second": 300}[side]
+    moves = {row["position"].replace("/", ""): row["move"] for row in table}
+    every = rows(cat, terminal=False)
+    lowest_best = {row["board"].replace("/", ""): row["best_moves"][0] for row in every}
+    assert len(met_with(moves)) == len(table) < 0.9 * len(met_with(lowest_best))
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,10 @@ def _loading(format: Format, columns: Batch, files: list[DataFile]) -> Iterator[
         yield f"  - split: {file.split}"
         yield f"    path: {file.name}"
     types = {name: _type_of(column, format) for name, column in columns.items()}
-    if format.name == "csv":
-        yield "  float_precision: round_trip"
-        if any(isinstance(column, Digits) for column in columns.values()):
-            # Only types given here reach pandas, which would take long digits for a number. It
-            # allows no blank among integers, so `plies` is read as a float, and is cast after.
-            yield from _features(types | {"plies": "dtype: float64"})
+    if format.name == "csv" and any(isinstance(column, Digits) for column in columns.values()):
+        # Only types given here reach pandas, which would take long digits for a number. It allows
+        # no blank among integers, so `plies` is read as a float, and is cast afterwards.
+        yield from _features(types | {"plies": "dtype: float64"})
     # Without declared types, the loader guesses them from each file's first rows.
     yield "dataset_info:"
     yield from _features(types)

@@ -13,10 +13,13 @@ from catalog.export.pictures.markup import add
 MOST_ROWS = 100
 
 Row = Mapping[str, Any]
+Bar = list[tuple[float, str]]
+"""The share and the colour of each part."""
 
 _CELL = "padding:3px 10px;vertical-align:middle;border-bottom:1px solid #8884;"
 _BAR_WIDTH = 110
-_BLUE, _GREY, _ORANGE = "#3b76c4", "#b4bcc6", "#e08a2e"
+_BLUE = "#3b76c4"
+_ODDS = {"first": _BLUE, "draw": "#b4bcc6", "second": "#e08a2e"}
 _SHARES = {"accuracy", "random_accuracy", "share", "exact", "low", "high"}
 _SIZES = {"boards", "games"}
 _BOARDS = {"board", "position", "canonical", "swap_canonical"}
@@ -26,20 +29,21 @@ _MOST_ITEMS = 50
 def add_rows(parent: Element, rows: Sequence[Row], total: int | None = None) -> None:
     """A table with a row for each answer. `total` is their number, if these are only the first."""
     shown = rows[:MOST_ROWS]
-    titles = list(dict.fromkeys(title for row in shown for title in row))
     table = _new_table(parent)
-    heading = add(add(table, "thead"), "tr")
-    for title in titles:
-        is_number = any(type(row.get(title)) in (int, float) for row in shown)
-        add(heading, "th", _title(title), style=_aligned(is_number))
-    body = add(table, "tbody")
-    largest = {title: max(_size(row.get(title)) for row in shown) for title in _SIZES & {*titles}}
-    for row in shown:
-        line = add(body, "tr")
-        for title in titles:
-            cell = _add_cell(line, title, row.get(title))
-            if largest.get(title) and len(shown) > 1:
-                _add_bar(cell, [(_size(row.get(title)) / largest[title], _BLUE)])
+    heading, body = add(add(table, "thead"), "tr"), add(table, "tbody")
+    lines = [add(body, "tr") for _ in shown]
+    for key in dict.fromkeys(key for row in shown for key in row):
+        values = [row.get(key) for row in shown]
+        if all(value is None for value in values):
+            continue
+        style = _aligned(any(type(value) in (int, float) for value in values))
+        add(heading, "th", _title(key, values), style=style)
+        for line, value in zip(lines, values, strict=True):
+            _add_cell(line, key, value, style)
+        if any(bars := _bars(key, values)):
+            add(heading, "th", style=style)
+            for line, parts in zip(lines, bars, strict=True):
+                _add_bar(add(line, "td", style=style), parts)
     if more := (total or len(rows)) - len(shown):
         add_note(parent, f"… and {more:,} more. to_pandas() has them all.")
 
@@ -51,10 +55,10 @@ def add_fields(parent: Element, data: Row) -> None:
     for key, value in data.items():
         if key not in lists and value not in (None, []):
             line = add(table, "tr")
-            add(line, "th", _title(key), style=_aligned(False))
-            _add_cell(line, key, value).set("style", _aligned(False))
+            add(line, "th", _title(key, [value]), style=_aligned(False))
+            _add_cell(line, key, value, _aligned(False))
     for key, rows in lists.items():
-        add(parent, "div", _title(key), style="font-weight:bold;margin-top:10px")
+        add(parent, "div", _title(key, []), style="font-weight:bold;margin-top:10px")
         if any(_is_list_of_answers(value) for row in rows for value in row.values()):
             for row in rows[:MOST_ROWS]:
                 add_fields(add(parent, "div", style="margin-left:20px"), row)
@@ -70,25 +74,27 @@ def _new_table(parent: Element) -> Element:
     return add(parent, "table", style="border-collapse:collapse;margin:6px 0")
 
 
-def _add_cell(line: Element, key: str, value: Any) -> Element:
-    is_number = type(value) in (int, float)
-    cell = add(line, "td", style=_aligned(is_number) + ("white-space:nowrap" if is_number else ""))
-    if key.endswith("odds") and isinstance(value, Mapping):
-        first, draw, second = value["first"], value["draw"], value["second"]
-        _add_bar(cell, [(first, _BLUE), (draw, _GREY), (second, _ORANGE)])
-        add(cell, "span", f"first {first:.1%} · draw {draw:.1%} · second {second:.1%}")
-        return cell
+def _add_cell(line: Element, key: str, value: Any, style: str) -> None:
+    cell = add(line, "td", style=style + ("white-space:nowrap" if _is_odds(key) else ""))
     add(cell, "code" if key in _BOARDS else "span", _words(key, value))
-    if key in ("accuracy", "share") and value is not None:
-        _add_bar(cell, [(value, _BLUE), (1 - value, "#8883")])
-    return cell
 
 
-def _add_bar(cell: Element, parts: Sequence[tuple[float, str]]) -> None:
-    style = f"display:inline-flex;width:{_BAR_WIDTH}px;height:10px;margin:0 8px"
-    bar = add(cell, "span", style=style)
+def _bars(key: str, values: Sequence[Any]) -> list[Bar]:
+    """The bar for each value of a column. It is empty where there is none to draw."""
+    if _is_odds(key):
+        return [[(v[name], colour) for name, colour in _ODDS.items()] if v else [] for v in values]
+    if key == "accuracy":
+        return [[] if v is None else [(v, _BLUE), (1 - v, "#8883")] for v in values]
+    if key in _SIZES and len(values) > 1:
+        largest = max(map(_size, values))
+        return [[(_size(v) / largest, _BLUE)] if _size(v) else [] for v in values]
+    return []
+
+
+def _add_bar(cell: Element, parts: Bar) -> None:
+    bar = add(cell, "div", style=f"display:flex;width:{_BAR_WIDTH}px;height:10px")
     for share, colour in parts:
-        add(bar, "span", style=f"width:{share:.1%};background:{colour}")
+        add(bar, "div", style=f"width:{share:.1%};background:{colour}")
 
 
 def _words(key: str, value: Any) -> str:
@@ -101,6 +107,8 @@ def _words(key: str, value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.1%}" if key in _SHARES else f"{value:.4g}"
     if isinstance(value, Mapping):
+        if _is_odds(key):
+            return " · ".join(f"{value[name]:.1%}" for name in _ODDS)
         if list(value) == ["low", "high"]:
             return " to ".join(_words(*bound) for bound in value.items())
         return ", ".join(f"{name}: {_words(name, part)}" for name, part in value.items())
@@ -115,12 +123,17 @@ def _is_list_of_answers(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], Mapping)
 
 
+def _is_odds(key: str) -> bool:
+    return key.endswith("odds")
+
+
 def _size(value: Any) -> int:
     return value if isinstance(value, int) else 0
 
 
-def _title(key: str) -> str:
-    return key.replace("_", " ")
+def _title(key: str, values: Sequence[Any]) -> str:
+    title = key.replace("_", " ")
+    return f"{title}: {' · '.join(_ODDS)}" if _is_odds(key) and values else title
 
 
 def _aligned(is_number: bool) -> str:
