@@ -1,6 +1,6 @@
 """Which module of tactics suits a game, what it is told of the game, and how to go about proofs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from types import ModuleType
@@ -10,6 +10,7 @@ import numpy as np
 
 from catalog.rules.game import Game
 from catalog.rules.positions import (
+    DRAW,
     FIRST,
     SECOND,
     UNDECIDED,
@@ -83,11 +84,16 @@ GENERAL = Tactics(
     for_distance=(Attempt(Method.SHORTEST_FIRST), Attempt(Method.EVERY_MOVE)),
     attacker_is_x=False,
 )
+_LIKELY_FIRST = (Attempt(Method.LIKELY_MOVES), Attempt(Method.EVERY_MOVE, 1 / 8))
+ONE_SIDED = replace(GENERAL, for_winner=_LIKELY_FIRST)
+"""For games in which only one player has lines, as in Order and Chaos."""
 
 
 def tactics_for(game: Game) -> Tactics:
     """The sharpest tactics that are sound for a game. Each module's head says what it needs."""
-    if not game.traits.own_tokens or game.line_results[FIRST][X] != FIRST:
+    if not game.traits.own_tokens:
+        return GENERAL if game.full_board_result == DRAW else ONE_SIDED
+    if game.line_results[FIRST][X] != FIRST:
         return GENERAL
     seconds_line = game.line_results[SECOND][O]
     if game.traits.any_empty_cell and seconds_line in (SECOND, UNDECIDED):
