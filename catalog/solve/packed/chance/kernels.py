@@ -24,6 +24,12 @@ ROW = 1 << ROW_BITS
 
 MAX_STEPS = 32
 
+Block = tuple[Array, Array]
+"""A block's worths and draw worths."""
+
+BestSoFar = tuple[Array, Array, Array]
+"""For one token and each board: the least worth, and that token's `draw_sums` and `ties`."""
+
 
 class Links(NamedTuple):
     """Where the moves of some blocks lead. The tables have a row a block and a column a move."""
@@ -43,6 +49,13 @@ class Links(NamedTuple):
     """1 if a pattern and its X↔O twin share a place, else 0."""
 
 
+class Children(NamedTuple):
+    """The layers that the moves lead to."""
+
+    worths: tuple[Array, ...]
+    draws: tuple[Array, ...]
+
+
 class Route(NamedTuple):
     """How one move maps the places of a block to those of its child."""
 
@@ -56,6 +69,7 @@ class Route(NamedTuple):
 class Scratch(NamedTuple):
     """Room for one block. The arrays for draws are empty when no odds are wanted."""
 
+    route: Route
     worths: Array
     draws: Array
     draw_sums: Array
@@ -75,44 +89,49 @@ class Lines(NamedTuple):
 
 @kernel
 def find_best_moves(
-    links: Links,
-    first_block: int,
-    child_worths: tuple[Array, ...],
-    child_draws: tuple[Array, ...],
-    least: Array,
-    draws: Array,
-    route: Route,
-    scratch: Scratch,
+    links: Links, first_block: int, children: Children, least: Array, draws: Array, scratch: Scratch
 ) -> None:
     """Fill `least[token, block, place]` with the least worth that the token's moves lead to.
 
     Also fill `draws[block, place]` with draw worths, unless it has no places.
     """
-    with_odds = draws.shape[1] > 0
     for number in range(least.shape[1]):
         block = first_block + number
         for move in range(links.cell.shape[1]):
-            new_x_step = _trace_move(links, block, move, route)
-            layer, child = links.child_layer[move], links.child_number[block, move]
+            new_x_step = _trace_move(links, block, move, scratch.route)
+            layer, row = links.child_layer[move], links.child_number[block, move]
+            child = children.worths[layer][row], children.draws[layer][row]
             for token in range(2):
                 start = new_x_step if token == X else 0
-                best = least[token, number]
-                sums, ties = scratch.draw_sums[token], scratch.ties[token]
-                is_first = move == 0
-                copy_in_order(
-                    child_worths[layer][child], start, route, best if is_first else scratch.worths
-                )
-                if with_odds:
-                    copy_in_order(
-                        child_draws[layer][child], start, route, sums if is_first else scratch.draws
-                    )
-                    if is_first:
-                        ties[:] = 1
-                    else:
-                        _keep_least_with_ties(best, sums, ties, scratch)
-                elif not is_first:
-                    _keep_least(best, scratch.worths)
+                best = least[token, number], scratch.draw_sums[token], scratch.ties[token]
+                if move == 0:
+                    _take_first_move(child, start, best, scratch.route)
+                else:
+                    _try_another_move(child, start, best, scratch)
         _add_mean_draws(draws[number], scratch)
+
+
+@kernel_step
+def _take_first_move(child: Block, start: int, best: BestSoFar, route: Route) -> None:
+    child_worths, child_draws = child
+    least, sums, ties = best
+    copy_in_order(child_worths, start, route, least)
+    if len(child_draws):
+        copy_in_order(child_draws, start, route, sums)
+        for place in range(len(ties)):
+            ties[place] = 1
+
+
+@kernel_step
+def _try_another_move(child: Block, start: int, best: BestSoFar, scratch: Scratch) -> None:
+    child_worths, child_draws = child
+    least, sums, ties = best
+    copy_in_order(child_worths, start, scratch.route, scratch.worths)
+    if len(child_draws):
+        copy_in_order(child_draws, start, scratch.route, scratch.draws)
+        _keep_least_with_ties(least, sums, ties, scratch)
+    else:
+        _keep_least(least, scratch.worths)
 
 
 @kernel_step

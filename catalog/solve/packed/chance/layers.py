@@ -32,38 +32,30 @@ class Layer(NamedTuple):
 
 
 class BestMoves:
-    """Finds the best moves of blocks, in room of its own: each thread needs one."""
+    """Finds the best moves of a layer's blocks. Threads may share it, each with its own spans."""
 
     def __init__(self, links: Links, children: Sequence[Layer], layer: Layer) -> None:
         self._links, self._layer = links, layer
         # The kernel is compiled for one kind of tuple: of one length, and all read-only.
-        padded = [*children, *[children[0]] * (MAX_REGIONS - len(children))]
-        self._child_worths = tuple(_read_only(child.worths) for child in padded)
-        self._child_draws = tuple(_read_only(child.draws) for child in padded)
-        self._number_type = children[0].worths.dtype
-        places, draw_places = layer.worths.shape[1], layer.draws.shape[1]
-        self._route = kernels.Route(*np.empty((3, kernels.ROW), np.int64))
-        self._scratch = kernels.Scratch(
-            worths=np.empty(places, self._number_type),
-            draws=np.empty(draw_places),
-            draw_sums=np.empty((2, draw_places)),
-            ties=np.empty((2, draw_places), np.int32),
+        children = [Layer(*map(_read_only, child)) for child in children]
+        padded = children + children[:1] * (MAX_REGIONS - len(children))
+        self._children = kernels.Children(
+            tuple(child.worths for child in padded), tuple(child.draws for child in padded)
         )
 
     def least_worths(self, span: slice) -> Array:
         """By token, block and place: the worth after the best move. Fills in the draw worths."""
-        part = self._layer.part(span)
-        least = np.empty((2, *part.worths.shape), self._number_type)
-        kernels.find_best_moves(
-            self._links,
-            span.start,
-            self._child_worths,
-            self._child_draws,
-            least,
-            part.draws,
-            self._route,
-            self._scratch,
+        worths, draws = self._layer.part(span)
+        number_type = self._children.worths[0].dtype
+        least = np.empty((2, *worths.shape), number_type)
+        scratch = kernels.Scratch(
+            route=kernels.Route(*np.empty((3, kernels.ROW), np.int64)),
+            worths=np.empty(worths.shape[1], number_type),
+            draws=np.empty(draws.shape[1]),
+            draw_sums=np.empty((2, draws.shape[1])),
+            ties=np.empty((2, draws.shape[1]), np.int32),
         )
+        kernels.find_best_moves(self._links, span.start, self._children, least, draws, scratch)
         return least
 
     def back_up(self, span: slice) -> None:

@@ -24,6 +24,8 @@ from catalog.solve.packed.chance.layers import (
 from catalog.solve.packed.chance.stakes import stakes_of
 from catalog.solve.packed.chance.wide import WorthPool
 from catalog.solve.values import Values
+from catalog.support.background import in_order
+from catalog.support.machine import cores
 
 
 class SubBoards:
@@ -103,13 +105,20 @@ class SubBoards:
             best_moves = BestMoves(_links(self._cells, marks), [self.layers[marks + 1]], layer)
 
         line_worths = as_held(np.array([s.worths_of_lines(marks) for s in self._stakes], object))
-        for span in spans(len(blocks), BOARDS_AT_ONCE // places):
+
+        def solve_span(span: slice) -> float:
             if best_moves and pool:
                 layer.worths[span] = pool.back_up(best_moves.least_worths(span))
             elif best_moves:
                 best_moves.back_up(span)
             mark_lines(blocks[span], self._lines, line_worths, layer.part(span))
-            yield span.stop / len(blocks)
+            return int(span.stop) / len(blocks)
+
+        parts = spans(len(blocks), BOARDS_AT_ONCE // places)
+        if pool or layer.worths.size <= 2 * BOARDS_AT_ONCE:
+            yield from map(solve_span, parts)
+        else:
+            yield from in_order(solve_span, parts, cores())
         if pool:
             self._worths_by_rank[marks] = pool.rank(layer.worths)
         self.layers[marks] = layer
