@@ -45,11 +45,15 @@ def write_export(
     tablebases: Tablebases, variant: Spec | None, request: Request, target: Target
 ) -> Export:
     job = _Job(tablebases, variant, request, target)
-    if target.hub:
-        return job.hub()
-    if request.kind == "graph":
-        return job.graph()
-    return job.sheet() if job.format.name == "svg" else job.table()
+    try:
+        if target.hub:
+            return job.hub()
+        if request.kind == "graph":
+            return job.graph()
+        return job.sheet() if job.format.name == "svg" else job.table()
+    finally:
+        # Rows are made on another thread, where a search would outlive a Ctrl-C.
+        request.cancelled.set()
 
 
 def arrow_batches(tablebases: Tablebases, variant: Spec, request: Request) -> Any:

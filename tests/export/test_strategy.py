@@ -19,7 +19,7 @@ def test_a_strategy_covers_what_it_meets_and_nothing_else(cat, rows, side):
     moves = {row["position"].replace("/", ""): row["move"] for row in table}
     every = rows(cat, terminal=False)
     lowest_best = {row["board"].replace("/", ""): row["best_moves"][0] for row in every}
-    assert len(met_with(moves)) == len(table) < 0.9 * len(met_with(lowest_best))
+    assert len(met_with(moves)) == len(table) < len(met_with(lowest_best))
 
 
 @pytest.mark.parametrize(

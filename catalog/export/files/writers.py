@@ -17,7 +17,7 @@ import numpy as np
 from catalog.export.files.formats import Format
 from catalog.export.rows.columns import Batch, length_of, record_batch
 from catalog.export.rows.dataset import Dataset
-from catalog.export.rows.tensors import move_slots
+from catalog.query.bulk.masks import move_slots
 from catalog.rules.positions import Array
 
 _ROWS_PER_GROUP = 250_000

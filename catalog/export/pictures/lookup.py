@@ -65,10 +65,12 @@ def _draw_position(board: Board, lookup: Lookup) -> None:
             board.draw_arrow(source, move.cell)
     for cell, moves in moves_by_cell.items():
         _label(board, lookup, cell, moves)
-    for order, cell in enumerate(lookup.ages or (), 1):
+    for cell, age in enumerate(lookup.ages or (), 1):
+        if not age:
+            continue
         x, y = board.places.centres[cell]
         add(board.group, "circle", cx=x + 25, cy=y + 25, r=8, fill=INK)
-        add(board.group, "text", str(order), x=x + 25, y=y + 28.5, font_size=10, fill=PAPER)
+        add(board.group, "text", str(age), x=x + 25, y=y + 28.5, font_size=10, fill=PAPER)
 
 
 def _label(board: Board, lookup: Lookup, cell: int, moves: list[Move]) -> None:
@@ -181,7 +183,7 @@ def _key(lookup: Lookup) -> str:
         sentences.append("? is not proved.")
     if lookup.ages:
         sentences.append(
-            "Marks are numbered from the oldest; a dotted one is its player's next to go."
+            "Marks are numbered from the newest; a dotted one is its player's next to go."
         )
     if lookup.rules.wrap:
         sentences.append("Lines run round the dashed edges.")

@@ -13,7 +13,6 @@ from catalog.export.pictures.lookup import lookup_picture
 from catalog.export.pictures.markup import add, new_svg, set_size
 from catalog.export.pictures.tables import MOST_ROWS, add_fields, add_note, add_rows
 from catalog.query.answers import Lookup, Lookups, VariantRules
-from catalog.query.variant_rules import variant_rules
 from catalog.support.answer import Answer
 
 _SMALL_BOARD_SCALE = 0.3
@@ -55,7 +54,7 @@ def _add_lookup(page: Element, lookup: Lookup) -> None:
 
 
 def _add_review(page: Element, review: Review) -> None:
-    rules = variant_rules(review._rules)
+    rules = review.rules
     result = {None: "unfinished", "draw": "drawn"}.get(review.result, f"won by {review.result}")
     add(page, "div", f"{review.variant}, {result}", style="font-weight:bold;margin:4px 0")
     strip = add(page, "div", style=_SIDE_BY_SIDE)

@@ -5,14 +5,14 @@ from fractions import Fraction
 import numpy as np
 
 from catalog.export.rows.columns import Batch, Digits, NumberLists, Numbers, Texts, WordLists, Words
-from catalog.export.rows.tensors import tensor_columns
 from catalog.notation.printing import board_bytes, longest_text, move_names
+from catalog.query.bulk.masks import move_arrays
 from catalog.query.evaluate import OUTCOMES, outcomes
 from catalog.query.reading import position_texts
 from catalog.rules.game import Game
 from catalog.rules.positions import TOKENS, WINNERS, Array, Keys, Positions, planes_of
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.values import NO_PLIES, Values
+from catalog.solve.values import NO_PLIES, Values, mover_scores
 
 
 def position_rows(evaluation: Evaluation, tensors: bool = False) -> Batch:
@@ -31,7 +31,7 @@ def position_rows(evaluation: Evaluation, tensors: bool = False) -> Batch:
         "orbit_size": Numbers(game.symmetry.orbit_sizes(positions).astype(np.int32)),
     }
     if tensors:
-        return batch | tensor_columns(evaluation)
+        return batch | _tensor_columns(evaluation)
     for name, which in (("safe_moves", evaluation.safe), ("best_moves", evaluation.best)):
         moves = evaluation.moves[which]
         words = Words(moves.action, move_names(game, "one"))
@@ -85,6 +85,20 @@ def _board_columns(game: Game, positions: Positions) -> Batch:
     if ages is not None:
         batch["ages"] = NumberLists(ages)
     return batch
+
+
+def _tensor_columns(evaluation: Evaluation) -> Batch:
+    """What an .npz holds for training: planes of marks, and masks of moves."""
+    game, positions = evaluation.game, evaluation.positions
+    planes = np.stack([planes_of(marks, game.cells) for marks in (positions.x, positions.o)], 1)
+    sides = game.rules.sides or (game.cells,)
+    own_score = mover_scores(positions.turn, evaluation.values) / game.denominator
+    return {
+        "planes": Numbers(planes.reshape(len(positions), 2, *sides)),
+        "mover": Numbers(positions.turn.astype(np.int8)),
+        "mover_score": Numbers(own_score.astype(np.float32)),
+        **{name: Numbers(array) for name, array in move_arrays(evaluation).items()},
+    }
 
 
 def _boards_of_keys(game: Game, keys: Keys) -> Texts:
