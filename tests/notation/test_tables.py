@@ -62,8 +62,6 @@ FILES = {
     ),
     "savetxt": table([], lambda b: [f"{'O.X'.index(m) - 1:.18e}" for m in b]),
     "json list": json.dumps([{"state": board, "note": "a ], b"} for board in FLAT], indent=2),
-    "-1 is empty": table([], lambda b: [str("OX".find(m)) for m in b]),
-    "2 is empty": table([["board"]], lambda b: [" ".join(str("OX.".index(m)) for m in b)]),
     "spaces": table([], lambda b: [*(str("O.X".index(m) - 1) for m in b), "won"], "  "),
     "a board and words": table([], lambda b: [b, "win", "7"], " "),
     "0 beside letters": table([], lambda b: [*b.replace(".", "0")]),
@@ -85,7 +83,7 @@ FILES = {
     "json.dump of pairs": json.dumps([[list(b), 4] for b in FLAT]),
     "json.dump of an object": json.dumps({"name": "mine", "boards": BOARDS}, indent=1),
     "json by columns": json.dumps(
-        {"id": dict(enumerate(range(4))), "board": dict(enumerate(FLAT))}
+        {"id": dict(enumerate(range(4))), "grid": dict(enumerate(FLAT))}
     ),
     "json by boards": json.dumps(dict.fromkeys(FLAT, 0.5)),
     "json planes": "".join(
@@ -252,10 +250,11 @@ def test_a_coding_in_doubt_is_refused(cat, text):
         answers(cat, text)
 
 
-def test_the_player_who_begins_is_x(cat):
-    text = json.dumps([[0, *[None] * 8], [0, 1, *[None] * 7]])
+@pytest.mark.parametrize("empty", [None, -1, 2])
+def test_the_player_who_begins_is_x(cat, empty):
+    text = json.dumps([[0, *[empty] * 8], [0, 1, *[empty] * 7]])
     assert [row["board"] for row in answers(cat, text)[0]] == ["X../.../...", "XO./.../..."]
-    swapped = answers(cat, text, marks="1,0,null")[0]
+    swapped = answers(cat, text, marks=(1, 0, empty))[0]
     assert [row["board"] for row in swapped] == ["O../.../...", "OX./.../..."]
 
 

@@ -25,7 +25,8 @@ def top_of(
     """The header is the likeliest row of names above the first board."""
     names = []
     for at, row in enumerate(rows):
-        if _names_columns(row, where, style):
+        is_whole_board = has_board[at] and len(where.at) == 1
+        if not is_whole_board and _names_columns(row, where, style):
             names.append(at)
         elif has_board[at]:
             break
