@@ -163,7 +163,7 @@ def _canonical_boards(state: GameState) -> list[str]:
 
 
 def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotSolvedError:
-    """The error for a search that ran out of time, with what it did prove."""
+    """The error for a search that fell short, with what it did prove."""
     proved = []
     if value.winner:
         proved.append("it is a draw" if value.winner == "draw" else f"{value.winner} wins")
@@ -172,10 +172,12 @@ def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotS
             more = len(names) - _MOST_MOVES_NAMED
             listed = " ".join(names[:_MOST_MOVES_NAMED]) + (f" and {more} more" if more > 0 else "")
             proved.append(f"a {outcome} after {listed}")
-    what = "Not every move was" if value.score is not None else "The position was not"
-    error = NotSolvedError(
-        f"{what} solved in time in {state.game.rules.name}. "
-        f"Proved: {'; '.join(proved) or 'nothing yet'}."
-    )
+    unsolved = "this position" if value.score is None else "every move of this position"
+    message = f"The search did not solve {unsolved} of {state.game.rules.name}."
+    if proved:
+        message += f" It proved: {'; '.join(proved)}."
+    elif not state.game.traits.has_chance:
+        message += " It proved nothing in the time."
+    error = NotSolvedError(message)
     error.moves = moves
     return error

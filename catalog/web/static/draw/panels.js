@@ -45,7 +45,7 @@ export function drawHistory({ moves, ahead }, verdicts, jumpTo) {
       button(at + 1, move + (signOf(at) ?? ""), classes(move[0], signOf(at) && verdicts[at].verdict, at >= moves.length && "undone"), verdicts[at]?.reason)));
   show("mistakes", moves.map(({ move }, at) => signOf(at) && html("li", {},
     html("b", { class: move[0] }, move + signOf(at)),
-    ` ${verdicts[at].reason}`,
+    ` ${verdicts[at].reason}.`,
     verdicts[at].better.length > 0 && ` Better: ${verdicts[at].better.slice(0, 6).join(", ")}.`)));
 }
 

@@ -119,6 +119,8 @@ async function study(seconds) {
   redraw();
   const extras = [() => findVerdicts(position, signal)];
   if (isProved(values()) && !shown.game.machine) extras.push(() => findLine(position.variant, position.position, signal));
+  // The chart begins with the start's value, which is not worth a search of its own.
+  if (values()?.source === "table") extras.push(() => findValues(position.variant, position.start, SECONDS.machine, signal));
   // The position stands without these, so a failure only leaves them out.
   for (const find of extras) await find().then(redraw, () => {});
 }
