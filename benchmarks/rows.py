@@ -1,4 +1,8 @@
-"""The row store: builds beside a search over OpenSpiel, lookups and counts. About 9 minutes."""
+"""The row store: builds, lookups, counts and copies.
+
+Name the sections to run, or none for all: builds (1 minute), lookups (2), copies (1),
+openspiel (3), random_tokens (4).
+"""
 
 import json
 import random
@@ -52,59 +56,78 @@ def middle(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
-def main() -> None:
-    with scratch() as folder:
-        small, large = folder / "presets.db", folder / "4x4.db"
-        report("build, all presets", timed(TTT, "build", "--db", small).seconds, "s", most=5)
+def built(spec: str, folder: Path) -> Path:
+    """A catalogue of this one variant, which an earlier section may have left."""
+    path = folder / f"{spec}.db"
+    timed(TTT, "build", spec, "--db", path)
+    return path
 
-        # Builds before and after the search, as a shared machine's speed drifts within minutes.
-        builds = fresh_builds("4x4,k=3", large, 3)
-        search = timed(sys.executable, "-c", SEARCH)
-        build = middle(builds + fresh_builds("4x4,k=3", large, 2))
-        check(
-            "4x4,k=3 boards, against OpenSpiel",
-            json.loads(build.output)[0]["boards"],
-            int(search.output),
-        )
-        report("4x4,k=3, memoised search over OpenSpiel", search.seconds, "s")
-        report("4x4,k=3, build", build.seconds, "s")
-        report("4x4,k=3, speed-up", search.seconds / build.seconds, "x", least=15)
 
-        build = middle(fresh_builds("4x4", large, 5))
-        report("4x4, build", build.seconds, "s", most=15)
-        report("4x4, memory", build.megabytes, "MB", most=1000)
-        report("4x4, disk", large.stat().st_size / 1e6, "MB", most=350)
+def builds(folder: Path) -> None:
+    report(
+        "build, all presets", timed(TTT, "build", "--db", folder / "all.db").seconds, "s", most=5
+    )
+    path = folder / "4x4.db"
+    build = middle(fresh_builds("4x4", path, 3))
+    report("4x4, build", build.seconds, "s", most=15)
+    report("4x4, memory", build.megabytes, "MB", most=1000)
+    report("4x4, disk", path.stat().st_size / 1e6, "MB", most=350)
 
-        for spec, boards in RANDOM_TOKENS.items():
-            path = folder / "random.db"
-            build = timed(TTT, "build", spec, "--db", path, "-f", "json")
-            check(f"{spec}, boards", json.loads(build.output)[0]["boards"], boards)
-            report(f"{spec}, build", build.seconds, "s")
-            report(f"{spec}, memory", build.megabytes, "MB", most=4000)
-            report(f"{spec}, disk", path.stat().st_size / 1e6, "MB")
-            path.unlink()
 
-        imports, cold_small, cold_large, count = medians(
-            IMPORTS,
-            (TTT, "lookup", "X../.O./...", "--db", small),
-            (TTT, "lookup", "X.../.O../..../....", "--db", large),
-            (TTT, "count", "-v", "4x4", "--by", "ply,winner", "--swap", "--db", large),
-        )
-        report("importing the dependencies", imports, "s")
-        report("cold lookup, classic, over the imports", cold_small / imports, "x", most=1.3)
-        report("cold lookup, 4x4, over the imports", cold_large / imports, "x", most=1.3)
-        report("count on 4x4, whole command", count, "s", most=1)
-        for path, variant in (
-            (small, "classic"),
-            (small, "coin"),
-            (small, "morris"),
-            (large, "4x4"),
-        ):
-            with Catalog(path) as catalog:
-                positions = played_positions(catalog, variant, 200)
-                times = [seconds_of(catalog.lookup, position, variant) for position in positions]
-            report(f"warm lookup, {variant}, median", 1000 * median(times), "ms", most=1)
+def lookups(folder: Path) -> None:
+    small, large = built("classic", folder), built("4x4", folder)
+    imports, cold_small, cold_large, count = medians(
+        IMPORTS,
+        (TTT, "lookup", "X../.O./...", "--db", small),
+        (TTT, "lookup", "X.../.O../..../....", "--db", large),
+        (TTT, "count", "-v", "4x4", "--by", "ply,winner", "--swap", "--db", large),
+        rounds=21,
+    )
+    report("importing the dependencies", imports, "s")
+    report("cold lookup, classic, over the imports", cold_small / imports, "x", most=1.3)
+    report("cold lookup, 4x4, over the imports", cold_large / imports, "x", most=1.3)
+    report("count on 4x4, whole command", count, "s", most=1)
+    for variant, most in {"classic": 0.2, "coin": 1, "morris": 1, "4x4": 1}.items():
+        with Catalog(built(variant, folder)) as catalog:
+            positions = played_positions(catalog, variant, 200)
+            times = [seconds_of(catalog.lookup, position, variant) for position in positions]
+        report(f"warm lookup, {variant}, median", 1000 * median(times), "ms", most=most)
+
+
+def copies(folder: Path) -> None:
+    source, target = built("4x4", folder), folder / "copy.db"
+    copy = timed(TTT, "copy", "4x4", "--db", source, "--to", target)
+    report("4x4, copy", copy.seconds, "s")
+    report("4x4, copy, memory", copy.megabytes, "MB")
+    report("4x4, verify", timed(TTT, "verify", "--db", target).seconds, "s")
+    report("4x4, drop", timed(TTT, "drop", "4x4", "--db", target).seconds, "s")
+
+
+def openspiel(folder: Path) -> None:
+    path = folder / "4x4,k=3.db"
+    # Builds before and after the search, as a shared machine's speed drifts within minutes.
+    runs = fresh_builds("4x4,k=3", path, 3)
+    search = timed(sys.executable, "-c", SEARCH)
+    build = middle(runs + fresh_builds("4x4,k=3", path, 2))
+    boards = json.loads(build.output)[0]["boards"]
+    check("4x4,k=3 boards, against OpenSpiel", boards, int(search.output))
+    report("4x4,k=3, memoised search over OpenSpiel", search.seconds, "s")
+    report("4x4,k=3, build", build.seconds, "s")
+    report("4x4,k=3, speed-up", search.seconds / build.seconds, "x", least=15)
+
+
+def random_tokens(folder: Path) -> None:
+    path = folder / "random.db"
+    for spec, boards in RANDOM_TOKENS.items():
+        (build,) = fresh_builds(spec, path, 1)
+        check(f"{spec}, boards", json.loads(build.output)[0]["boards"], boards)
+        report(f"{spec}, build", build.seconds, "s")
+        report(f"{spec}, memory", build.megabytes, "MB", most=4000)
+        report(f"{spec}, disk", path.stat().st_size / 1e6, "MB")
 
 
 if __name__ == "__main__":
-    main()
+    sections = {each.__name__: each for each in (builds, lookups, copies, openspiel, random_tokens)}
+    with scratch() as folder:
+        for name in sys.argv[1:] or sections:
+            sections[name](folder)
