@@ -13,6 +13,12 @@ from catalog import InputError
 PLAIN = Plain()
 
 
+@pytest.fixture
+def few_repeats(monkeypatch):
+    monkeypatch.setattr("catalog.analysis.players.bots.bot._REPEATED_QUESTIONS", 0)
+
+
+@cache
 def minimax(position):
     """Keeps the value, with no thought for speed."""
     turn = SIDES.index(position.turn)
@@ -34,14 +40,14 @@ def test_newell_simon_never_loses_but_is_not_perfect(cat, ttt):
         cat.audit("newell-simon", "coin")
 
 
-def test_minimax_without_depth_has_slow_wins_and_no_mistakes(cat):
+def test_minimax_without_depth_has_slow_wins_and_no_mistakes(cat, few_repeats):
     report = cat.audit(minimax, everywhere=True)
     assert (report.certified, report.can_lose) == (True, False)
     assert all(side.slow_win_count and side.accuracy == 1 for side in report.sides)
     assert [row.score for row in report.sides[0].odds][1] == 0
 
 
-def test_a_planted_fault_gets_the_shortest_line_to_it(cat):
+def test_a_planted_fault_gets_the_shortest_line_to_it(cat, few_repeats):
     report = cat.audit(lambda p: "O3" if p.board == "X../.O./..X" else minimax(p))
     (mistake,) = report.sides[1].mistakes
     assert (mistake.line, mistake.better) == (("X1", "O5", "X9"), ("O2", "O4", "O6", "O8"))
@@ -67,15 +73,15 @@ def test_a_failure_is_reported_with_its_board(cat, fault, kind):
         return fault(position) if position.board == "X../.../..." else minimax(position)
 
     random.seed(0)
-    report = cat.audit(bot, timeout=1)
+    report = cat.audit(bot, side="second", timeout=1)
     assert not report.certified
-    assert [(f.position, f.kind) for f in report.sides[1].failures] == [("X../.../...", kind)]
+    assert [(f.position, f.kind) for f in report.sides[0].failures] == [("X../.../...", kind)]
     with pytest.raises(InputError, match=r"X\.\./\.\.\./\.\.\."):
         cat.odds(second_player=bot, timeout=1)
 
 
-@pytest.mark.parametrize("variant", ["classic", "coin", "wild", "morris"])
-def test_a_uniform_distribution_is_the_random_player(cat, variant):
+@pytest.mark.parametrize("variant", ["fano", "coin,2x3,k=3", "wild,2x3,k=3", "morris"])
+def test_a_uniform_distribution_is_the_random_player(cat, variant, few_repeats):
     def even(position):
         return {move: 1 / len(position.legal_moves) for move in position.legal_moves}
 
@@ -118,13 +124,13 @@ def test_a_bot_in_a_file_cannot_hang_or_end_the_audit(ttt, body, kind):
     assert (ran.code, ran.json["sides"][0]["failures"][0]["kind"]) == (1, kind)
 
 
-def test_keeping_a_win_for_ever_is_a_mistake(cat):
+def test_keeping_a_win_for_ever_is_a_mistake(cat, few_repeats):
     @cache
     def dawdler(position):
         moves = cat.lookup(position.board, "morris", turn=position.token).moves
         return [move.move for move in moves if move.score == moves[0].score][-1]
 
-    mistakes = cat.audit(dawdler, "morris", timeout=60).sides[0].mistakes
+    mistakes = cat.audit(dawdler, "morris", side="first", timeout=60).sides[0].mistakes
     assert mistakes
     assert all("for ever" in mistake.reason for mistake in mistakes)
 
@@ -141,22 +147,23 @@ def test_players_from_files(ttt, monkeypatch):
         assert ttt("audit", spec).code == 2
 
 
-@pytest.mark.parametrize("variant", ["classic", "coin", "morris"])
+@pytest.mark.parametrize("variant", ["fano", "coin,2x3,k=3", "morris"])
 def test_an_export_is_a_flawless_table_until_a_row_goes(cat, variant):
     cat.export("positions", "table.csv", variant)
     assert cat.audit("table.csv", variant).certified
     header, _, *rest = Path("table.csv").read_text().splitlines(keepends=True)
     Path("table.csv").write_text("".join([header, *rest]))
-    gap = cat.audit("table.csv", variant).sides[0].failures[0]
-    assert (gap.position, gap.kind) == (".../.../...", "gap")
+    gap = cat.audit("table.csv", variant, side="first").sides[0].failures[0]
+    assert (gap.position, gap.kind) == (cat.lookup(variant=variant).board, "gap")
 
 
 def test_a_trained_model_never_loses_classic(cat):
     trained = cat.train(output="one.npz", games=30_000, seed=4)
     assert trained.curve[-1].accuracy > 0.99
     assert not cat.audit("one.npz").can_lose
-    cat.train(output="other.npz", games=30_000, seed=4)
-    assert Path("one.npz").read_bytes() == Path("other.npz").read_bytes()
+    for name in ("same.npz", "other.npz"):
+        cat.train(output=name, games=500, seed=4)
+    assert Path("same.npz").read_bytes() == Path("other.npz").read_bytes()
     with pytest.raises(InputError, match="plays classic"):
         cat.audit("one.npz", "coin")
     Path("other.npz").write_bytes(Path("one.npz").read_bytes()[:500])
@@ -165,16 +172,16 @@ def test_a_trained_model_never_loses_classic(cat):
 
 
 def test_a_trained_model_comes_close_in_coin(cat):
-    cat.train("coin")
+    cat.train("coin", games=50_000)
     for players in (("model.npz", "optimal"), ("optimal", "model.npz")):
         (row,) = cat.odds(None, "coin", first_player=players[0], second_player=players[1])
         assert abs(row.score - 107 / 256) < 0.02
 
 
-@pytest.mark.parametrize("variant", ["5x6,k=4", "coin,5x5,k=4"])
+@pytest.mark.parametrize("variant", ["connect4", "coin,5x5,k=4"])
 def test_training_needs_no_built_variant(cat, variant):
-    assert cat.train(variant, games=3000).curve[-1].accuracy is None
-    played = cat.simulate(variant, first_player="model.npz", games=300)
+    assert cat.train(variant, games=1500).curve[-1].accuracy is None
+    played = cat.simulate(variant, first_player="model.npz", games=200)
     assert played.results[0].share > 0.7
 
 

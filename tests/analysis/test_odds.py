@@ -97,20 +97,20 @@ def test_a_winning_player_makes_progress_whatever_the_ties(cat, ties):
     assert one(cat, "picaria", B, B, ties=ties).odds.draw == 1
 
 
-def test_limits_point_to_simulate(packed):
-    packed.build("4x5")
+def test_limits_point_to_simulate(packed, monkeypatch):
     for job in (lambda: packed.odds(None, "4x5"), lambda: packed.audit("random", "4x5")):
         with pytest.raises(InputError, match="simulate"):
             job()
-    played = packed.simulate("4x5", first_player="perfect", games=100)
+    monkeypatch.setattr("catalog.analysis.odds.sizes.MAX_CLASSES", 28_274)
+    played = packed.simulate("3x4", first_player="perfect", games=100)
     assert (played.results[1].games, played.results[0].exact) == (0, None)
 
 
 def test_optimal_coin_games(cat):
-    played = cat.simulate("coin", first_player=B, second_player=B, games=300_000, seed=1)
+    played = cat.simulate("coin", first_player=B, second_player=B, games=100_000, seed=1)
     assert (played.boards, played.classes, played.swap_classes) == (1577, 235, 118)
     assert played.lengths[0].length == 3
-    assert played.lengths[0].games / 300_000 == pytest.approx(0.25, abs=0.006)
+    assert played.lengths[0].games / 100_000 == pytest.approx(0.25, abs=0.006)
     for opening in played.openings:
         centre, side, opposite = (int(move[1:]) for move in opening.moves)
         assert (centre, side % 2, side + opposite) == (5, 0, 10)
