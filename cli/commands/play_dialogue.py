@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from rich.text import Text
+
 from catalog import InputError, NotBuiltError, UnreachableError
 from catalog.query.answers import VariantRules
 from catalog.support.progress import Progress, say_count, silent
@@ -95,7 +97,7 @@ class Dialogue:
         return _CURSOR_KEY.sub("", line).strip().lower() if line else "quit"
 
     def _draw(self) -> None:
-        labels = {cell: [marked("goes")] for cell in self._game.next_to_vanish}
+        labels = {cell: [Text("oldest", "dim")] for cell in self._game.next_to_vanish}
         draw_board(self._rules, self._game.board, labels)
 
     def _show_hint(self) -> bool:

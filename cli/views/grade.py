@@ -36,7 +36,8 @@ def show_grades(grades: Sequence[Grade]) -> None:
         rows = [[why, n, bar(ceil(_BAR_WIDTH * n / most), 2)] for why, n in reasons.most_common()]
         print_table(["reason", "moves", ""], rows)
     say()
-    say("Accuracy: moves that keep the value. Random: a random player's on the same boards.", "dim")
+    say("Accuracy is the share of moves that keep the value.", "dim")
+    say("Random is what a random player would score on the same boards.", "dim")
 
 
 def _accuracy_cells(grade: Grade) -> list[Text | None]:

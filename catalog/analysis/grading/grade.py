@@ -49,7 +49,8 @@ def grade(
     table, move_column = _open(job, file, rules, options.move_column)
     keys = [group_key(name, table.columns) for name in group_names(options.by)]
     facts = {key.fact for key in keys if key.fact} if options.output is None else FACTS.keys()
-    totals, faults, rows_before = Totals(keys), _FirstFaults(), 0
+    totals, faults = Totals(keys), _FirstFaults()
+    rows_before, done_before = 0, 0.0
     with ExitStack() as cleanup:
         written = None
         if options.output is not None:
@@ -62,13 +63,14 @@ def grade(
         for batch in batches:
             parts = [mark_bad_boards(batch.errors, facts)]
             for attempts in _attempts_in(batch, move_column):
-                parts += _mark(job, attempts, facts, batch.done)
+                parts += _mark(job, attempts, facts, (done_before, batch.done))
             marked = MarkedMoves.in_order(parts)
             totals.add(marked, batch.cells)
             faults.look_through(marked, rows_before)
             if written:
                 written.add(marked, batch.cells, rows_before)
             rows_before += len(batch.cells)
+            done_before = batch.done
 
     grades = Grades(totals.grades())
     notes = [*table.notes, *faults.notes]
@@ -122,12 +124,14 @@ def _in_own_numbering(
 
 
 def _mark(
-    job: Job, attempts: Attempts, facts: Collection[str], done: float
+    job: Job, attempts: Attempts, facts: Collection[str], stretch: tuple[float, float]
 ) -> Iterator[MarkedMoves]:
+    """`stretch` is the part of the whole job's progress that these attempts make up."""
     oracle = job.oracle(attempts.game)
     positions, places = without_repeats(attempts.game, attempts.positions)
     for portion in portions(oracle, len(positions)):
-        with job.step("Grading", done, done):
+        start, stop = np.interp((portion.start, portion.stop), (0, len(positions)), stretch)
+        with job.step("Grading", float(start), float(stop)):
             evaluation = evaluate_as_allowed(oracle, positions[portion])
         own = np.flatnonzero((portion.start <= places) & (places < portion.stop))
         yield Marking(attempts[own], evaluation, places[own] - portion.start).marked(facts)

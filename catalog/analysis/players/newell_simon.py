@@ -5,6 +5,7 @@
                                                                                 6 7 8
 """
 
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -56,25 +57,26 @@ def _rules_that_apply(positions: Positions) -> list[Rule]:
 @cache
 def _first_rule(own_bitboard: int, other_bitboard: int) -> Rule:
     own, other = frozenset(cells_of(own_bitboard)), frozenset(cells_of(other_bitboard))
-    empty = _BOARD - own - other
-    corners = empty.intersection(_OPPOSITE_CORNER)
-    rules = {
-        "complete a line": _threats(own, other),
-        "block a line": _threats(other, own),
-        "fork": _forks(own, other),
-        "stop a fork": _fork_stoppers(own, other),
-        "take the centre": _CENTRE & empty,
-        "take the opposite corner": frozenset(c for c in corners if _OPPOSITE_CORNER[c] in other),
-        "take a corner": corners,
-        "take a side": _SIDES & empty,
-    }
-    for number, (name, cells) in enumerate(rules.items(), 1):
+    for number, (name, cells) in enumerate(_rules_in_order(own, other), 1):
         if cells:
             return Rule(f"rule {number}: {name}", cells)
     return Rule("no move", frozenset())
 
 
-@cache
+def _rules_in_order(own: CellSet, other: CellSet) -> Iterator[Rule]:
+    empty = _BOARD - own - other
+    corners = empty.intersection(_OPPOSITE_CORNER)
+    yield Rule("complete a line", _threats(own, other))
+    yield Rule("block a line", _threats(other, own))
+    yield Rule("fork", _forks(own, other))
+    yield Rule("stop a fork", _fork_stoppers(own, other))
+    yield Rule("take the centre", _CENTRE & empty)
+    opposite_corners = frozenset(cell for cell in corners if _OPPOSITE_CORNER[cell] in other)
+    yield Rule("take the opposite corner", opposite_corners)
+    yield Rule("take a corner", corners)
+    yield Rule("take a side", _SIDES & empty)
+
+
 def _threats(own: CellSet, other: CellSet) -> CellSet:
     gaps = (line - own for line in _LINES if line.isdisjoint(other))
     return frozenset(cell for gap in gaps if len(gap) == 1 for cell in gap)
