@@ -77,5 +77,5 @@ def _follows_by_chance(
 
 def _odds_agree(stored: Array, expected: Array) -> Mask:
     """Odds that were not worked out are NaN, and contradict nothing."""
-    agree: Mask = ~(abs(stored - expected) > _ODDS_TOLERANCE).any(axis=1)
-    return agree
+    differ: Mask = abs(stored - expected) > _ODDS_TOLERANCE
+    return np.asarray(~differ.any(axis=1))

@@ -65,7 +65,8 @@ def read_rows(table: StoredTable, ids: range) -> Layer:
 
 def find_rows(table: StoredTable, keys: Keys) -> Values | None:
     """The values of stored keys by way of the index of boards, or None if one is not found."""
-    boards, found = print_keys(table.rules, keys), {}
+    boards = print_keys(table.rules, keys)
+    found: dict[tuple[str, int], Any] = {}
     distinct = sorted(set(boards))
     for span in spans(len(distinct), _BOARDS_PER_QUERY):
         query = (
