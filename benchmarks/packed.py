@@ -14,7 +14,7 @@ from measure import TTT, Run, check, medians, report, scratch, seconds_of, timed
 from rows import played_positions
 
 from catalog import Catalog
-from catalog.store.sizing import cores
+from catalog.support.machine import cores
 
 # Boards, classes, winner and plies; then the most time allowed, as a multiple of the baseline's.
 GAMES = {

@@ -15,12 +15,12 @@ MAX_ROW_POSITIONS = 6_500_000
 MAX_ROW_EDGES = 150_000_000
 MAX_PACKED_CELLS = 30
 
-_PACKED_NEEDS = (
-    Trait.MARKS_STAY,
-    Trait.ANY_EMPTY_CELL,
-    Trait.LINES_DECIDE,
-    Trait.BOARD_FIXES_POSITION,
-)
+_PACKED_NEEDS = {
+    Trait.MARKS_STAY: "marks that stay where they are put",
+    Trait.ANY_EMPTY_CELL: "every empty cell to be playable",
+    Trait.LINES_DECIDE: "games that end with a line or a full board",
+    Trait.BOARD_FIXES_POSITION: "the board to fix the position",
+}
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
     if wants_packed:
         cure = f"Leave out {options.packed_only}" if options.packed_only else "Use --storage rows"
         raise InputError(f"The packed store cannot hold {name}: it {obstacle}.\n{cure}.")
-    remedy = f"The packed store {obstacle}. Try a smaller board, or ttt train."
+    remedy = (
+        f"The packed store {obstacle}. Try a smaller board, a search by ttt lookup, or ttt train."
+    )
     raise LimitError(
         f"{name} has about {size.positions:.2g} classes, and the row store holds "
         f"{MAX_ROW_POSITIONS:,}: it would need {rows.cost}.\n"
@@ -83,8 +85,9 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
 
 def _why_not_packed(game: Game) -> str | None:
     """Words to follow "The packed store"."""
-    if lack := game.traits.obstacle(*_PACKED_NEEDS):
-        return f"takes no game like this one, as {lack}"
+    for trait, words in _PACKED_NEEDS.items():
+        if game.traits.obstacle(trait):
+            return f"needs {words}"
     if game.cells > MAX_PACKED_CELLS:
         return f"takes at most {MAX_PACKED_CELLS} cells"
     return scheme_for(game).obstacle()

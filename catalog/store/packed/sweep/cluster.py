@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+import dask.config
 from distributed import Client, LocalCluster
 
 from catalog.store.packed.sweep.work import LostShardError
@@ -18,6 +19,8 @@ CONNECT_SECONDS = 10
 WAIT_FOR_WORKERS_SECONDS = 60
 
 _SECONDS_BETWEEN_CHECKS = 2
+# A terminal sends Ctrl-C to the workers too, but it is for this process to stop them.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 _RESUMES = "The build will resume when you run it again."
 
 
@@ -97,12 +100,14 @@ def cluster(address: str, local_workers: int) -> Iterator[Workers]:
 
 def local_cluster(workers: int) -> Any:
     """A process for each worker, reachable from this machine alone. The plan bounds the memory."""
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        memory_limit=0,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-    )
+    with dask.config.set({"distributed.worker.profile.enabled": False}):
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=0,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+            preload=[_IGNORE_CTRL_C],
+        )

@@ -14,6 +14,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from math import prod
 from pathlib import Path
 from typing import Any, Protocol
@@ -141,7 +142,7 @@ class FolderWork:
 
         try:
             if is_local(self.parent):
-                files, parent = fsspec.filesystem("file"), self.parent
+                files, parent = _local_files(), self.parent
             else:
                 # Other processes write here, so a remembered listing would be out of date.
                 files, parent = fsspec.url_to_fs(self.parent, use_listings_cache=False)
@@ -181,6 +182,13 @@ def delete_default_work(catalogue: Path, variant: str) -> None:
 
 def is_local(place: str) -> bool:
     return "://" not in place
+
+
+@cache
+def _local_files() -> Any:
+    import fsspec
+
+    return fsspec.filesystem("file")
 
 
 def _path(folder: str, shard: Shard) -> str:

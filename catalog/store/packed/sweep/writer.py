@@ -99,6 +99,7 @@ class _Writer:
         self._plan, self._progress = plan, progress
         self._next_ply = plan.game.last_ply
         self._is_resumed = False
+        self._started, self._boards_solved = time.perf_counter(), 0.0
         self.build_id = 0
 
     def resume(self) -> bool:
@@ -202,12 +203,13 @@ class _Writer:
     def _reported(self, solved: Iterator[tuple[Shard, Outcome]]) -> Iterator[Outcome]:
         ply, sections = self._next_ply, self._plan.sections
         total, boards = len(sections.shards(ply)), self._plan.costs[ply].boards
-        start, share = time.perf_counter(), 0.0
+        share = 0.0
         self._say(f"Solving ply {ply}, 0 of {total:,} shards")
         for number, (shard, outcome) in enumerate(solved, 1):
             yield outcome
             share += sections.share(shard)
-            rate = share * boards / (time.perf_counter() - start) / 1e6
+            self._boards_solved += sections.share(shard) * boards
+            rate = self._boards_solved / (time.perf_counter() - self._started) / 1e6
             self._say(
                 f"Solving ply {ply}, {number:,} of {total:,} shards, {rate:,.1f}M boards/s", share
             )
