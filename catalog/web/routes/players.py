@@ -49,7 +49,7 @@ class ReviewQuery(Searching):
 
 class GradeQuery(Written, Searching):
     variant: SpecOrSize = None
-    move_column: str | None = None
+    move_column: str = "move"
     by: Keys = []  # noqa: RUF012
     columns: str | None = None
     encoding: str | None = None
