@@ -12,6 +12,8 @@ from .output import printable, remark
 
 _QUIET_SECONDS = 1
 _SECONDS_BETWEEN_LINES = 5
+# The first steps of a job say little about its speed.
+_TELLING_SHARE, _TELLING_SECONDS = 0.02, 30
 
 
 class _Reporter:
@@ -33,7 +35,7 @@ class _Reporter:
             return
         since, start = self._origin or (now, done)
         left = ""
-        if done > start:
+        if done > start and (done - start > _TELLING_SHARE or now - since > _TELLING_SECONDS):
             left = f"about {say_seconds((now - since) * (1 - done) / (done - start))} left"
         if self._draws_bar:
             self._draw(stage, done, left)

@@ -51,6 +51,7 @@ class GradeQuery(Written, Searching):
     variant: SpecOrSize = None
     move_column: str = "move"
     by: Keys = []  # noqa: RUF012
+    token: str | None = None
     columns: str | None = None
     encoding: str | None = None
 
