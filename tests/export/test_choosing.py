@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from catalog.export.choosing.layouts import Layouts
+from catalog.export.rows import dataset
 from catalog.notation.printing import print_boards
 from catalog.rules.game import game_of
 
@@ -94,3 +95,11 @@ def test_the_last_layout_of_64_cells(cat):
     layouts = Layouts(game, [41])
     (board,) = print_boards(game.rules, layouts.boards(np.array([layouts.size - 1], object)))
     assert board.replace("/", "") == "." * 23 + "O" * 20 + "X" * 21
+
+
+@pytest.mark.parametrize("kind", ["positions", "moves"])
+def test_a_large_sample_read_ply_by_ply_has_the_same_rows(packed, rows, monkeypatch, kind):
+    at_once = rows(packed, kind, "3x4", sample=500)
+    monkeypatch.setattr(dataset, "_POSITIONS_PER_BATCH", 120)
+    monkeypatch.setattr(dataset, "_POSITIONS_PER_BATCH_OF_MOVES", 120)
+    assert rows(packed, kind, "3x4", sample=500) == at_once

@@ -22,8 +22,6 @@ MAX_SAMPLE = 10_000_000
 PATIENCE = 30_000_000
 """A group is given up after this many tries in a row that find none of it."""
 
-_POSITIONS_PER_BATCH = 100_000
-
 
 class Group(Protocol):
     gave_up: bool
@@ -82,13 +80,13 @@ def balanced(groups: Mapping[str, Group], size: int) -> dict[str, Positions]:
     return found
 
 
-def in_turns(found: Mapping[str, Positions], size: int) -> Iterator[Positions]:
-    """One of each group in turn, so that any first rows are balanced too."""
+def in_turns(found: Mapping[str, Positions], size: int, most: int) -> Iterator[Positions]:
+    """One of each group in turn, so that any first rows are balanced too; `most` at a time."""
     if not found:
         return
     turns = np.concatenate([np.arange(len(positions)) for positions in found.values()])
     chosen = Positions.join(list(found.values()))[np.argsort(turns, kind="stable")[:size]]
-    for span in spans(len(chosen), _POSITIONS_PER_BATCH):
+    for span in spans(len(chosen), most):
         yield chosen[span]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from catalog.export.choosing.candidates import shuffled_layouts
+from catalog.export.choosing.evaluating import evaluated, scattered_at_once
 from catalog.export.choosing.filters import Wanted
 from catalog.export.choosing.layouts import Layouts
 from catalog.export.choosing.selection import Selection, Unit, refuse_if_huge, refuse_if_rare
@@ -104,10 +105,10 @@ class Listed:
         refuse_if_rare(self.cost, table.game.rules.name)
         self._tries = 0
 
-    def evaluate(self, positions: Positions) -> Evaluation:
-        return evaluate(self._table, positions)
+    def evaluations(self, most: int) -> Iterator[Evaluation]:
+        return evaluated(self._table, self._chosen(), most)
 
-    def batches(self) -> Iterator[Positions]:
+    def _chosen(self) -> Iterator[Positions]:
         sample = self._selection.sample
         if sample is None:
             return self._every()
@@ -143,7 +144,7 @@ class Listed:
             self._count_tries(draw.tries)
             waiting.append(self._sieve.sifted(draw.positions)[:left])
             left -= len(waiting[-1])
-            if not left or sum(map(len, waiting)) >= _BOARDS_PER_BATCH:
+            if not left or sum(map(len, waiting)) >= scattered_at_once(self._table.game):
                 yield Positions.join(waiting)
                 waiting = []
             if not left:

@@ -15,10 +15,11 @@ from catalog.export.choosing.balance import (
     shortfalls,
 )
 from catalog.export.choosing.candidates import Draw
+from catalog.export.choosing.evaluating import evaluated, scattered_at_once
 from catalog.export.choosing.layouts import has_layouts
 from catalog.export.choosing.listed import Sieve
 from catalog.export.choosing.selection import Selection, Unit, refuse_if_huge, refuse_if_rare
-from catalog.query.evaluate import evaluate, outcomes
+from catalog.query.evaluate import outcomes
 from catalog.rules.positions import Positions
 from catalog.solve.evaluation import Evaluation
 from catalog.solve.oracle import Table
@@ -44,13 +45,12 @@ class Puzzles:
         refuse_if_huge(self.size, "puzzles", MAX_SAMPLE)
         refuse_if_rare(self.cost, table.game.rules.name)
 
-    def evaluate(self, positions: Positions) -> Evaluation:
-        return evaluate(self._table, positions)
-
-    def batches(self) -> Iterator[Positions]:
+    def evaluations(self, most: int) -> Iterator[Evaluation]:
         found = balanced(self._groups, self._asked)
         self.notes = shortfalls(self._groups, found, self._asked)
-        return in_turns(found, self._asked)
+        game = self._table.game
+        chosen = in_turns(found, self._asked, scattered_at_once(game))
+        return evaluated(self._table, chosen, most)
 
 
 def _group_of(tally: Tally, balance: str | None) -> int:

@@ -20,10 +20,11 @@ from catalog.export.choosing.balance import (
     in_turns,
     shortfalls,
 )
+from catalog.export.choosing.evaluating import known_evaluation
 from catalog.export.choosing.filters import Wanted
 from catalog.export.choosing.foresight import may_pass, possible_groups, possible_plies
 from catalog.export.choosing.layouts import Layouts, has_layouts
-from catalog.export.choosing.selection import Selection, Unit, refuse_if_huge
+from catalog.export.choosing.selection import TRIES_PER_SEARCH, Selection, Unit, refuse_if_huge
 from catalog.export.choosing.shuffle import LONGEST_SHUFFLE
 from catalog.query.oracles import allows_partial
 from catalog.rules.positions import Positions
@@ -34,7 +35,6 @@ from catalog.support.errors import NotSolvedError
 from catalog.support.progress import say_count
 
 MAX_SAMPLE = 1_000_000
-TRIES_PER_SEARCH = 1000
 
 _MOST_VALUED_AT_ONCE = 64
 _UNPROVED_ALLOWED = 5
@@ -58,7 +58,7 @@ class Searched:
             for name, own in filters.items()
         }
 
-    def batches(self) -> Iterator[Positions]:
+    def evaluations(self, most: int) -> Iterator[Evaluation]:
         found = balanced(self._groups, self.size)
         self.unproved = self._proofs.unproved
         name, left_out = self._game.rules.name, say_count(self.unproved, "position")
@@ -75,10 +75,7 @@ class Searched:
                 f"Left out {left_out} that could not be proved in time, so the sample leans to "
                 "easier ones. Raise --timeout to keep them."
             )
-        return in_turns(found, self.size)
-
-    def evaluate(self, positions: Positions) -> Evaluation:
-        return self._proofs.recalled(positions)
+        return map(self._proofs.recalled, in_turns(found, self.size, most))
 
 
 class _Proofs:
@@ -117,7 +114,7 @@ class _Proofs:
         starts = np.searchsorted(moves.parent, np.arange(len(positions) + 1))
         for at, key in enumerate(game.symmetry.keys(positions).tolist()):
             values[at : at + 1], after[starts[at] : starts[at + 1]] = self._kept[key]
-        return Evaluation(game, positions, values, moves, game.play(positions, moves), after)
+        return known_evaluation(game, positions, values, after)
 
 
 class _Stream:

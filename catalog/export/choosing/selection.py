@@ -10,13 +10,13 @@ from typing import Protocol
 
 from catalog.export.choosing.filters import Wanted
 from catalog.export.choosing.shuffle import Split
-from catalog.rules.positions import Positions
 from catalog.solve.evaluation import Evaluation
 from catalog.support.errors import InputError, LimitError
 from catalog.support.progress import Progress, silent
 
 MAX_ROWS = 100_000_000
 MAX_TRIES = 2_000_000_000
+TRIES_PER_SEARCH = 1000
 
 
 class Unit(StrEnum):
@@ -50,20 +50,18 @@ class Selection:
 
 
 class Choice(Protocol):
-    """The positions of an export. Making one is cheap: the work begins with `batches`."""
+    """The positions of an export. Making one is cheap: the work begins with `evaluations`."""
 
     size: int
     """At most this many positions."""
     cost: int
     """About this many tries."""
     notes: list[str]
-    """What the user must be told. It is complete once `batches` has returned."""
+    """What the user must be told. It is complete once `evaluations` has returned."""
     unproved: int
 
-    def batches(self) -> Iterator[Positions]: ...
-
-    def evaluate(self, positions: Positions) -> Evaluation:
-        """The exact values of chosen positions and of their moves."""
+    def evaluations(self, most: int) -> Iterator[Evaluation]:
+        """The positions and their moves, all exact, for at most so many positions at a time."""
 
 
 def refuse_if_huge(rows: int, what: str, most: int = MAX_ROWS) -> None:

@@ -24,7 +24,7 @@ _ROWS_PER_PIECE = 2000
 class Download:
     """Iterate over it, once, for the bytes. Until then it has cost next to nothing.
 
-    `source`     rows, packed or search
+    `source`     rows, packed, or search if any value may need one
     `most_rows`  no more rows than this; for a sample of moves, about this many
     `cost`       about how many boards must be looked at
     `command`    the command line that gives the same rows

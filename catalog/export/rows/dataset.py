@@ -6,11 +6,12 @@ from itertools import chain
 
 import numpy as np
 
+from catalog.export.choosing.evaluating import known_evaluation
 from catalog.export.choosing.layouts import has_layouts
 from catalog.export.choosing.listed import Listed
 from catalog.export.choosing.puzzles import Puzzles
 from catalog.export.choosing.searched import Searched
-from catalog.export.choosing.selection import Choice, refuse_if_huge
+from catalog.export.choosing.selection import TRIES_PER_SEARCH, Choice, refuse_if_huge
 from catalog.export.choosing.shuffle import SPLITS
 from catalog.export.request import Request
 from catalog.export.rows.columns import Batch, Words, length_of, rows_of
@@ -20,12 +21,15 @@ from catalog.export.rows.positions import move_rows, position_rows, uci_rows
 from catalog.export.rows.strategy import MAX_POSITIONS, find_strategy, strategy_rows
 from catalog.query.oracles import oracle_for
 from catalog.rules.game import game_of
-from catalog.rules.positions import Keys, Positions, spans
+from catalog.rules.positions import Keys
 from catalog.rules.variant import Rules
+from catalog.solve.evaluation import Evaluation
 from catalog.solve.oracle import Oracle, Table
+from catalog.solve.values import Values
 from catalog.store.tablebases import Tablebases
 
 _MOST_CELLS_NUMBERED = 16
+_POSITIONS_PER_BATCH = 50_000
 _POSITIONS_PER_BATCH_OF_MOVES = 30_000
 
 Part = tuple[Keys, Batch]
@@ -91,6 +95,9 @@ class _Positions(Dataset):
         super().__init__(oracle, request)
         self._tensors, self._choice = tensors, _choice(oracle, request)
         self.most_rows, self.cost = self._choice.size, self._choice.cost
+        if isinstance(oracle, Table) and oracle.keep_plies is not None:
+            self.source = "search"
+            self.cost += self._choice.size * TRIES_PER_SEARCH
         if self.kind == "moves":
             self.most_rows = request.selection.within_limit(self._most_moves(oracle))
             refuse_if_huge(self.most_rows, "moves or so")
@@ -105,24 +112,21 @@ class _Positions(Dataset):
         return -(-moves * self._choice.size // max(boards, 1))
 
     def _parts(self) -> Iterator[Part]:
-        chosen = self._choice.batches()
-        self.notes, self.unproved = self._choice.notes, self._choice.unproved
+        most = _POSITIONS_PER_BATCH_OF_MOVES if self.kind == "moves" else _POSITIONS_PER_BATCH
         # A position gives at least one row, so no batch needs more of them than the limit.
-        size = _POSITIONS_PER_BATCH_OF_MOVES if self.kind == "moves" else self._choice.size
-        size = self.request.selection.within_limit(size)
-        return (
-            self._part(positions[span])
-            for positions in chain([self.game.start[:0]], chosen)
-            for span in spans(len(positions), size)
-        )
+        evaluations = self._choice.evaluations(self.request.selection.within_limit(most))
+        self.notes, self.unproved = self._choice.notes, self._choice.unproved
+        no_values = Values.missing(self.game, 0)
+        nothing = known_evaluation(self.game, self.game.start[:0], no_values, no_values)
+        return map(self._part, chain([nothing], evaluations))
 
-    def _part(self, positions: Positions) -> Part:
+    def _part(self, evaluation: Evaluation) -> Part:
+        positions = evaluation.positions
         families = np.zeros(len(positions), np.int64)
         if self.request.split is not None:
             families = self.game.symmetry.families(positions)
         if self.kind == "uci":
             return families, uci_rows(self.game, positions)
-        evaluation = self._choice.evaluate(positions)
         if self.kind == "moves":
             return families[evaluation.moves.parent], move_rows(evaluation)
         return families, position_rows(evaluation, self._tensors)
