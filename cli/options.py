@@ -76,6 +76,3 @@ Winner = Annotated[
     str | None, text("--winner", metavar="first|second|draw", help="Only those with this value.")
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
-Timeout = Annotated[
-    float, Option("--timeout", metavar="SECONDS", help="How long your function may take to move.")
-]

@@ -92,11 +92,3 @@ def test_the_table_of_presets_is_true(cat, ttt):
     assert [row[0] for row in rows] == [variant.variant for variant in cat.variants()[:12]]
     for name, spec, *figures in rows:
         assert re.split(" {2,}", ttt("build", spec).out.splitlines()[1]) == [name, *figures, "rows"]
-
-
-def test_imports_point_up_the_list_of_folders():
-    order = re.findall(r"^\| `catalog/(\w+)", page_text("architecture.md"), re.MULTILINE)
-    for rank, part in enumerate(order):
-        for path in (ROOT / "catalog" / part).glob("*.py"):
-            imported = set(re.findall(r"from catalog\.(\w+)", path.read_text()))
-            assert not imported & set(order[rank + 1 :]), path

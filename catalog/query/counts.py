@@ -9,15 +9,16 @@ import numpy as np
 
 from catalog.query.answers import Count, GameCount
 from catalog.rules.positions import WINNERS, Array
+from catalog.solve.oracle import Table
 from catalog.solve.tallies import Tally
 from catalog.solve.values import MISSING, NO_PLIES
-from catalog.store.table import StoredTable
 from catalog.support.errors import InputError, one_of, quoted
 
 COUNT_KEYS = ("ply", "winner", "turn", "terminal", "plies")
 GAME_KEYS = ("winner", "length")
 
 _LAST = 1 << 30
+"""Stands for a winner or a distance that is null, so that its row sorts last."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Filter:
                 kept &= found == wanted
         return kept
 
-    def tallies(self, solved: StoredTable) -> list[Tally]:
-        return [t for t in solved.tallies if self.keeps(t.ply, t.winner, t.plies)]
+    def tallies(self, table: Table) -> list[Tally]:
+        return [t for t in table.tallies if self.keeps(t.ply, t.winner, t.plies)]
 
 
 def group_keys(by: str | Iterable[str] | None, allowed: Sequence[str]) -> tuple[str, ...]:
@@ -53,27 +54,29 @@ def group_keys(by: str | Iterable[str] | None, allowed: Sequence[str]) -> tuple[
 
 
 def count_positions(
-    solved: StoredTable, by: tuple[str, ...], where: Filter, swap: bool = False
+    table: Table, by: tuple[str, ...], where: Filter, swap: bool = False
 ) -> list[Count]:
-    if swap and solved.storage == "packed":
+    if swap and table.storage == "packed":
         raise InputError(
-            f"{solved.rules.name} is packed, and the packed store has no counts of swap classes.\n"
+            f"{table.game.rules.name} is packed, and the packed store has no counts of swap classes.\n"
             "Leave out --swap, or build a small enough variant with --storage rows."
         )
 
     def group(tally: Tally, winner: int, plies: int) -> tuple[int, ...]:
-        traits = {
+        by_key = {
             "ply": tally.ply,
             "turn": tally.turn,
             "terminal": plies == 0,
             "winner": winner if winner >= 0 else _LAST,
             "plies": _LAST if plies == NO_PLIES else plies,
         }
-        return tuple(traits[key] for key in by)
+        return tuple(by_key[key] for key in by)
 
+    # `twinned` counts the classes whose X↔O twin is another class in the same row. Each such pair
+    # is one swap class.
     boards: Counter[tuple[int, ...]] = Counter({} if by else {(): 0})
     classes, twinned = boards.copy(), boards.copy()
-    for tally in where.tallies(solved):
+    for tally in where.tallies(table):
         row = group(tally, tally.winner, tally.plies)
         boards[row] += tally.boards
         classes[row] += tally.classes
@@ -92,8 +95,8 @@ def count_positions(
     ]
 
 
-def count_games(solved: StoredTable, by: tuple[str, ...]) -> list[GameCount]:
-    tallies = solved.games()
+def count_games(table: Table, by: tuple[str, ...]) -> list[GameCount]:
+    tallies = table.games()
     if tallies is None:
         return [GameCount(by=(), games=None, classes=None, infinite=True)]
     games: Counter[tuple[int, ...]] = Counter()

@@ -13,12 +13,10 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from catalog.front import Catalog
-from catalog.store.database import Database
-from catalog.store.tablebases import Tablebases
 from catalog.support.errors import InputError, quoted
 from catalog.web.lanes import Lanes
-from catalog.web.routes import exports, lookups, players, variants
 from catalog.web.responses import NOTES_HEADER, HeadAsGet, SpellCheckedRoute, handle_errors
+from catalog.web.routes import exports, lookups, players, variants
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {

@@ -25,12 +25,11 @@ def count(
     db: options.Db = None,
 ) -> None:
     """Count positions: boards in every orientation, and classes up to symmetry."""
-    from catalog.query.counts import COUNT_KEYS, group_keys
-
     with Catalog(db) as catalog:
         rows = catalog.count(variant, by=by, terminal=terminal, ply=ply, winner=winner, swap=swap)
-    columns = [*group_keys(by, COUNT_KEYS), "boards", "classes", *["swap_classes"] * swap]
-    print_answers(rows, output, columns)
+    keys = dict.fromkeys(" ".join(by or ()).lower().replace(",", " ").split())
+    totals = ["boards", "classes", "swap_classes"] if swap else ["boards", "classes"]
+    print_answers(rows, output, columns=[*keys, *totals])
 
 
 def games(
@@ -45,9 +44,8 @@ def games(
     with Catalog(db) as catalog:
         rows = catalog.games(variant, by=by)
     if rows[0].infinite:
-        (say if output == Format.table else remark)(
-            "There are infinitely many games: play can loop."
-        )
+        tell = say if output == Format.table else remark
+        tell("There are infinitely many games: play can loop.")
     if output != Format.table or not rows[0].infinite:
         print_answers(rows, output)
 
