@@ -33,6 +33,7 @@ def sound(tmp_path_factory):
 def large(monkeypatch):
     """Small tables are read as large ones would be: a layer at a time, or by the index."""
     monkeypatch.setattr(reader, "SMALL_TABLE", 0)
+    monkeypatch.setattr(reader, "_PROBE_COST", 0)
     monkeypatch.setattr(unchunked, "SMALL_TABLE", 0)
     monkeypatch.setattr(unchunked, "_INDEX_COST", 0)
 

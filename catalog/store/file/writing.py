@@ -8,8 +8,12 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event
 
 from catalog.store.file.connection import BUSY_SECONDS, file_uri, lenient_text, patiently
+from catalog.store.file.forks import ForkSafeLock
 
 _SECONDS_PER_TRY = 0.25
+
+# Alembic keeps the migration in progress in module globals, whichever file it is for.
+_migrating = ForkSafeLock()
 
 
 class _Writer(sqlite3.Connection):
@@ -40,7 +44,7 @@ def migrate(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "catalog.migrations:")
-    with connection.begin():
+    with _migrating, connection.begin():
         command.upgrade(config, "head")
 
 

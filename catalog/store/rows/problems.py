@@ -1,6 +1,6 @@
 """Comparing what the row store holds besides values with the rules: layers, rows and edges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,8 +17,11 @@ from catalog.store.rows.columns import (
     read_rows,
 )
 from catalog.store.rows.layer import Layer
-from catalog.store.rows.reader import RowTable
+from catalog.store.table import StoredTable
 from catalog.support.errors import LimitError
+
+LayerOf = Callable[[int], Layer]
+"""Gives the layer of a ply, as the table answers from it."""
 
 
 def layer_fault(game: Game, ply: int, layer: Layer, tallies: list[Tally]) -> str | None:
@@ -34,10 +37,10 @@ def layer_fault(game: Game, ply: int, layer: Layer, tallies: list[Tally]) -> str
     return None
 
 
-def layer_problems(table: RowTable, ply: int) -> Iterator[str]:
+def layer_problems(table: StoredTable, ply: int, layer_of: LayerOf) -> Iterator[str]:
     if ply not in table.layers:
         return
-    layer, ids = table.layer(ply), table.layers[ply]
+    layer, ids = layer_of(ply), table.layers[ply]
     if fault := layer_fault(table.game, ply, layer, table.tallies):
         yield f"{fault.capitalize()}."
     if not read_rows(table, ids).same_as(layer):
@@ -50,7 +53,7 @@ def layer_problems(table: RowTable, ply: int) -> Iterator[str]:
         yield f"A position of ply {ply} has odds, in a game without chance."
 
 
-def census_problems(table: RowTable) -> Iterator[str]:
+def census_problems(table: StoredTable) -> Iterator[str]:
     sizes = [len(ids) for _, ids in sorted(table.layers.items())]
     try:
         census = take_census(table.game, sum(sizes), lambda found: None)
@@ -63,12 +66,12 @@ def census_problems(table: RowTable) -> Iterator[str]:
         yield "The stored positions are not those that the rules reach."
 
 
-def row_problems(table: RowTable, positions: Positions) -> Iterator[str]:
+def row_problems(table: StoredTable, positions: Positions, layer_of: LayerOf) -> Iterator[str]:
     """Compare the rows and edges of stored positions of one ply, in key order, with the rules."""
     if not len(positions):
         return
     game, ply = table.game, int(positions.ply[0])
-    ids = table.layers[ply].start + table.layer(ply).keys.searchsorted(game.stored_keys(positions))
+    ids = table.layers[ply].start + layer_of(ply).keys.searchsorted(game.stored_keys(positions))
 
     expected = [ids, positions.ply, *multiplicities(game, positions)]
     stored = _read(table, "stored_positions", ("id", "ply", "boards", "classes"), ids)
@@ -76,7 +79,7 @@ def row_problems(table: RowTable, positions: Positions) -> Iterator[str]:
         yield f"The row of {board} and the rules disagree."
 
     child_ply = min(ply + 1, max(table.layers))
-    moves, child = edges_of(game, positions, table.layer(child_ply).keys)
+    moves, child = edges_of(game, positions, layer_of(child_ply).keys)
     child_ids = table.layers[child_ply].start + child
     expected = [ids[moves.parent], move_codes(game)[moves.action], child_ids]
     stored = _read(table, "stored_edges", ("parent_id", "move", "child_id"), ids)
@@ -84,7 +87,7 @@ def row_problems(table: RowTable, positions: Positions) -> Iterator[str]:
         yield f"The edges of {board} and the rules disagree."
 
 
-def _read(table: RowTable, source: str, names: tuple[str, ...], ids: Indexes) -> list[Array]:
+def _read(table: StoredTable, source: str, names: tuple[str, ...], ids: Indexes) -> list[Array]:
     """Integer columns of the rows whose first column is among `ids`."""
     joined = ", ".join(f"group_concat(ifnull(CAST({name} AS INTEGER), -1))" for name in names)
     query = f"SELECT {joined} FROM {source} WHERE {names[0]} IN (SELECT value FROM json_each(?))"

@@ -9,12 +9,16 @@ from catalog.rules.positions import Indexes, Keys, Positions, spans
 from catalog.solve.values import Values
 from catalog.store.database import Database
 from catalog.store.registry.records import Build
+from catalog.store.rows.direct import DirectTable, fits_direct_table
 from catalog.store.rows.layer import Layer
+from catalog.store.rows.problems import census_problems, layer_problems, row_problems
 from catalog.store.table import StoredTable
 
 SMALL_TABLE = 50_000
-"""A table of up to this many positions is read whole, and searched as one layer."""
+"""A table of up to this many positions is read whole when it is first asked."""
 
+# Finding a key in its layer costs about as much as putting this many in a DirectTable.
+_PROBE_COST = 2
 _POSITIONS_PER_BATCH = 20_000
 
 
@@ -26,7 +30,8 @@ class RowTable(StoredTable):
     def __init__(self, database: Database, build: Build) -> None:
         super().__init__(database, build)
         self._loaded: dict[int, Layer] = {}
-        self._whole: Layer | None = None
+        self._whole: Layer | DirectTable | None = None
+        self._probed = 0
 
     @property
     @abstractmethod
@@ -44,9 +49,9 @@ class RowTable(StoredTable):
 
     def probe(self, positions: Positions) -> Values:
         keys = self.game.stored_keys(positions)
-        if self._whole is None and sum(map(len, self.position_ids.values())) <= SMALL_TABLE:
-            every = Layer.join([self.layer(ply) for ply in self.position_ids])
-            self._whole = every[np.argsort(every.keys)]
+        if self._whole is None:
+            self._probed += len(keys)
+            self._whole = self._read_whole_if_worth_it()
         if self._whole is not None:
             return self._whole.look_up(keys)
         values = Values.missing(self.game, len(keys))
@@ -74,19 +79,22 @@ class RowTable(StoredTable):
         return self.game.from_keys(keys[np.sort(chosen)])
 
     def storage_problems(self, ply: int) -> Iterator[str]:
-        from catalog.store.rows.problems import layer_problems
-
-        return layer_problems(self, ply)
+        return layer_problems(self, ply, self.layer)
 
     def position_problems(self, positions: Positions) -> Iterator[str]:
-        from catalog.store.rows.problems import row_problems
-
-        return row_problems(self, positions)
+        return row_problems(self, positions, self.layer)
 
     def game_problems(self) -> Iterator[str]:
-        from catalog.store.rows.problems import census_problems
-
         return census_problems(self)
+
+    def _read_whole_if_worth_it(self) -> Layer | DirectTable | None:
+        size = sum(map(len, self.position_ids.values()))
+        if size <= SMALL_TABLE:
+            every = Layer.join([self.layer(ply) for ply in self.position_ids])
+            return every[np.argsort(every.keys)]
+        if fits_direct_table(self.game) and self._probed * _PROBE_COST > size:
+            return DirectTable(self.game, map(self.layer, self.position_ids))
+        return None
 
     def _in_batches(self, keys: Keys) -> Iterator[Positions]:
         for span in spans(len(keys), _POSITIONS_PER_BATCH):
