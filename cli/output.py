@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from catalog.query.answers import Answer
+from catalog.support.answer import Answer
 from catalog.support.cells import distinct_names, flattened, guarded, json_line
 
 from .options import Format

@@ -8,9 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from catalog.support import painter
-from catalog.support.answer import INTERNAL as INTERNAL
-from catalog.support.answer import ON_REQUEST as ON_REQUEST
-from catalog.support.answer import Answer as Answer
+from catalog.support.answer import INTERNAL, ON_REQUEST, Answer
 
 if TYPE_CHECKING:
     from catalog.rules.positions import Array

@@ -57,8 +57,9 @@ def count_positions(
     table: Table, by: tuple[str, ...], where: Filter, swap: bool = False
 ) -> list[Count]:
     if swap and table.storage == "packed":
+        name = table.game.rules.name
         raise InputError(
-            f"{table.game.rules.name} is packed, and the packed store has no counts of swap classes.\n"
+            f"{name} is packed, and the packed store has no counts of swap classes.\n"
             "Leave out --swap, or build a small enough variant with --storage rows."
         )
 
