@@ -63,6 +63,12 @@ class Board:
             corner = {"x": x - side / 2, "y": y - side / 2}
             add(self.group, "rect", width=side, height=side, rx=7, fill=colour, **corner, **edge)
 
+    def move_mark_aside(self, cell: int) -> None:
+        """Draw a mark small, in a corner, where its own cell can be taken again."""
+        token, (x, y) = self.marks.pop(cell), self.places.centres[cell]
+        small = mark_path(token, (x + 21, y - 21), 6)
+        self.stroke(small, _MARK_COLOURS[token], 2.5, stroke_dasharray="0.1 4")
+
     def draw_marks(self, fading: Collection[int] = ()) -> None:
         """The marks, and the lines that they complete. Those that are `fading` are dotted."""
         lines = self._completed_lines()
@@ -74,7 +80,7 @@ class Board:
                 self.shade(cell, _WINNING, outlined=True)
         for data in filter(None, map(self._stroke_of, lines)):
             self.stroke(data, INK, 15, opacity=0.3)
-        reach = (0.18 if self.has_discs else 0.24) * CELL
+        reach = (0.18 if self.has_discs else 0.21) * CELL
         for cell, token in self.marks.items():
             colour = _DISC_COLOURS[token][1] if self.rules.gravity else _MARK_COLOURS[token]
             data = mark_path(token, self.places.centres[cell], reach)
@@ -101,7 +107,7 @@ class Board:
             elif self.has_discs:
                 add(self.group, "text", number, x=x, y=y - 20, **style)
             else:
-                add(self.group, "text", number, x=x - 28, y=y - 20, text_anchor="start", **style)
+                add(self.group, "text", number, x=x - 29, y=y - 21, text_anchor="start", **style)
 
     def draw_arrow(self, source: int, target: int) -> None:
         start, end = self.places.centres[source], self.places.centres[target]

@@ -55,9 +55,8 @@ def _draw_position(board: Board, lookup: Lookup) -> None:
         is_left_to_chance = lookup.rules.has_chance and len(outcomes) > 1
         shade = "draw" if is_left_to_chance else _outcome(lookup, moves[0])
         board.shade(cell, _SHADES[shade], outlined=is_best)
-    # Where a mark's own cell can be taken again, the move's words are written in its place.
-    for cell in moves_by_cell:
-        board.marks.pop(cell, None)
+        if cell in board.marks:
+            board.move_mark_aside(cell)
     board.draw_marks(fading=lookup.next_to_vanish or ())
     board.number_cells()
     for move in lookup.moves:

@@ -75,16 +75,19 @@ def _new_table(parent: Element) -> Element:
 
 
 def _add_cell(line: Element, key: str, value: Any, style: str) -> None:
-    cell = add(line, "td", style=style + ("white-space:nowrap" if _is_odds(key) else ""))
+    cell = add(line, "td", style=style + ("white-space:nowrap" if _is_odds(value) else ""))
     add(cell, "code" if key in _BOARDS else "span", _words(key, value))
 
 
 def _bars(key: str, values: Sequence[Any]) -> list[Bar]:
     """The bar for each value of a column. It is empty where there is none to draw."""
-    if _is_odds(key):
-        return [[(v[name], colour) for name, colour in _ODDS.items()] if v else [] for v in values]
+    if any(map(_is_odds, values)):
+        return [
+            [(v[name], colour) for name, colour in _ODDS.items()] if _is_odds(v) else []
+            for v in values
+        ]
     if key == "accuracy":
-        return [[] if v is None else [(v, _BLUE), (1 - v, "#8883")] for v in values]
+        return [[(v, _BLUE), (1 - v, "#8883")] if isinstance(v, float) else [] for v in values]
     if key in _SIZES and len(values) > 1:
         largest = max(map(_size, values))
         return [[(_size(v) / largest, _BLUE)] if _size(v) else [] for v in values]
@@ -107,7 +110,7 @@ def _words(key: str, value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.1%}" if key in _SHARES else f"{value:.4g}"
     if isinstance(value, Mapping):
-        if _is_odds(key):
+        if _is_odds(value):
             return " · ".join(f"{value[name]:.1%}" for name in _ODDS)
         if list(value) == ["low", "high"]:
             return " to ".join(_words(*bound) for bound in value.items())
@@ -123,8 +126,8 @@ def _is_list_of_answers(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], Mapping)
 
 
-def _is_odds(key: str) -> bool:
-    return key.endswith("odds")
+def _is_odds(value: Any) -> bool:
+    return isinstance(value, Mapping) and value.keys() == _ODDS.keys()
 
 
 def _size(value: Any) -> int:
@@ -133,7 +136,7 @@ def _size(value: Any) -> int:
 
 def _title(key: str, values: Sequence[Any]) -> str:
     title = key.replace("_", " ")
-    return f"{title}: {' · '.join(_ODDS)}" if _is_odds(key) and values else title
+    return f"{title}: {' · '.join(_ODDS)}" if any(map(_is_odds, values)) else title
 
 
 def _aligned(is_number: bool) -> str:
