@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, Self
@@ -679,5 +679,6 @@ def _budget(timeout: float, progress: Progress, cancelled: Event | None) -> Budg
     return Budget(timeout, progress, cancelled or _NEVER)
 
 
+@cache
 def _detail(word: str) -> Detail:
     return Detail(one_of("detail", word, Detail))

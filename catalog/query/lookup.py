@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catalog.notation.printing import move_names, print_boards, print_keys
+from catalog.notation.printing import move_names, print_boards
 from catalog.query.answers import Lookup, Move, Odds, Step
+from catalog.query.canonical import canonical_boards
 from catalog.query.evaluate import OUTCOMES, Value, bounds, outcomes, spelled
 from catalog.query.lines import best_line, parents_of, ranked_moves, witness_of
 from catalog.query.oracles import allows_partial
@@ -75,14 +76,14 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
             raise _not_solved(state, value, moves)
     parents = parents_of(state, notes) if question.parents else None
     witness = witness_of(state, notes) if question.witness else None
-    canonical, twin = _canonical_boards(state)
+    canonical, swap_canonical = canonical_boards(game, boards[0])
     ages, next_to_vanish = ages_of(state)
     return Lookup(
         variant=game.rules.name,
         board=boards[0],
         position=texts[0],
         canonical=canonical,
-        swap_canonical=min(canonical, twin),
+        swap_canonical=swap_canonical,
         turn=WINNERS[position.turn[0]],
         ply=boards[0].count("X") + boards[0].count("O"),
         tokens=tokens_of(state),
@@ -152,14 +153,6 @@ def _after_the_draw(value: Value, moves: tuple[Move, ...]) -> Value:
         shares = np.mean([(each.first, each.second, each.draw) for each in tied if each], axis=0)
         odds = Odds(*shares.tolist())
     return value._replace(score=moves[0].score, odds=odds)
-
-
-def _canonical_boards(state: GameState) -> list[str]:
-    """The smallest orientation of the board as the user sees it, and that of its X↔O twin."""
-    x, o = state.position.x[0], state.position.o[0]
-    marks = np.array([o, x] if state.began == O else [x, o])
-    twins = Positions(marks, marks[::-1], np.zeros_like(marks))
-    return print_keys(state.game.rules, state.game.symmetry.canonical(twins))
 
 
 def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotSolvedError:
