@@ -82,9 +82,7 @@ FILES = {
     "json.dump of lists": json.dumps([[".XO".index(m) * 1.0 for m in b] for b in FLAT], indent=1),
     "json.dump of pairs": json.dumps([[list(b), 4] for b in FLAT]),
     "json.dump of an object": json.dumps({"name": "mine", "boards": BOARDS}, indent=1),
-    "json by columns": json.dumps(
-        {"id": dict(enumerate(range(4))), "grid": dict(enumerate(FLAT))}
-    ),
+    "json by columns": json.dumps({"id": dict(enumerate(range(4))), "grid": dict(enumerate(FLAT))}),
     "json by boards": json.dumps(dict.fromkeys(FLAT, 0.5)),
     "json planes": "".join(
         json.dumps({"obs": [[[int(m == t) for t in "XO"] for m in row] for row in b.split("/")]})

@@ -68,6 +68,9 @@ def _lengths(guess: Guess, rules: Rules) -> list[int]:
     rows = [row for row in guess.body if len(row) > max(guess.where.at) and any(row)]
     lengths = []
     for game in games_in(rows, guess.where):
+        # Short words, such as "age", read as the letters of columns.
+        if not guess.titles and not re.search("[0-9]", str(game)):
+            continue
         readings = (move_reader(rules, numbering).read(game) for numbering in numberings)
         lengths += [len(moves) for moves, error in readings if not error][:1]
     return lengths

@@ -1,8 +1,9 @@
 """The answers for the rows of a table, worked out a batch at a time and a column at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -13,27 +14,35 @@ from catalog.notation.tables.formats.records import ObjectRow
 from catalog.notation.tables.formats.sources import Source
 from catalog.notation.tables.table import read_table
 from catalog.query.bulk.answers import ADDED, AnsweredRows, FileLookup
+from catalog.query.bulk.best_cells import threats_decide, values_and_best_cells
 from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort, holds_every_position
 from catalog.query.bulk.rows import NO_TOKEN, Hints, RowBatch, RowGroup, read_rows
 from catalog.query.evaluate import bounds
 from catalog.query.oracles import allows_partial
+from catalog.rules.game import Game, Moves
 from catalog.rules.positions import (
-    DRAW,
+    FIRST,
+    SECOND,
     TOKENS,
     WINNERS,
     Array,
+    Bitboards,
     Indexes,
     Mask,
     O,
+    Positions,
+    X,
+    planes_of,
     spans,
 )
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle, Table
-from catalog.solve.values import NO_PLIES
+from catalog.solve.oracle import Oracle
+from catalog.solve.values import NO_PLIES, Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import CatalogError, NotBuiltError
 
+_VALUES = ("turn", "winner", "winner_token", "plies", "score", "plies_at_most")
 _NOT_COMPLETE = "Not all was proved in time, so best_moves may lack some."
 
 
@@ -48,7 +57,7 @@ def look_up_file(
     is_one_job = rules is not None or not isinstance(source, list | tuple)
     table = read_table(source, rules, options)
     answerer = _Answerer(tablebases, effort)
-    batches = read_rows(tablebases, table, rules, hints, answerer.table_of)
+    batches = read_rows(tablebases, table, rules, hints)
     answered = chain.from_iterable(map(answerer.answer, batches))
     # Answering the first rows now lets a missing variant fail before any row is printed.
     first = next(answered, None)
@@ -72,6 +81,14 @@ class _Sheet:
         for name, values in columns.items():
             self.columns[name][rows - self.start] = values
 
+    def fail(self, rows: Indexes, error: str) -> None:
+        """Take back what was put for these rows, but for their boards."""
+        nothing = np.empty(len(rows), object)
+        self.put(rows, **dict.fromkeys(_VALUES, nothing), error=error, complete=False)
+        nothing.fill(())
+        self.put(rows, best_moves=nothing, notes=nothing)
+        self.o_began[rows - self.start] = False
+
     def put_one(self, row: int, **answers: Any) -> None:
         for name, value in answers.items():
             self.columns[name][row - self.start] = value
@@ -83,10 +100,6 @@ class _Answerer:
         self._oracles: dict[Rules, Oracle | NotBuiltError] = {}
         self.not_built: NotBuiltError | None = None
         """The last error that building a variant would cure."""
-
-    def table_of(self, rules: Rules) -> Table | None:
-        oracle = self._oracle(rules)
-        return oracle if isinstance(oracle, Table) and holds_every_position(oracle) else None
 
     def answer(self, batch: RowBatch) -> Iterator[AnsweredRows]:
         oracles = [self._oracle(group.game.rules) for group in batch.groups]
@@ -123,24 +136,43 @@ class _Answerer:
             self.not_built = oracle
             sheet.put(rows, error=_one_line(oracle))
             return
-        values = None if group.values is None else group.values[members]
-        found = self._effort.evaluate(oracle, positions, values)
-        complete = found.complete(self._effort.detail)
-        is_answered = found.values.proved if allows_partial(game) else complete
-        if not is_answered.all():
-            ran_out = self._effort.ran_out(game.rules)
-            self.not_built = self.not_built if allows_partial(game) else ran_out
-            sheet.put(rows[~is_answered], error=_one_line(ran_out))
-        sheet.put(rows, source=found.source, complete=complete.astype(object))
+        began = group.began[members]
+        notes = np.fromiter(map(group.notes.get, members.tolist(), repeat(())), object)
+        sheet.put(rows, notes=notes)
+        sheet.o_began[rows - sheet.start] = began == O
+        if holds_every_position(oracle) and threats_decide(game):
+            values, best = values_and_best_cells(oracle, positions)
+            best_moves = _moves_to_cells(group, best, positions.turn ^ began)
+            sheet.put(rows, **_value_columns(game, positions, values, began))
+            sheet.put(rows, best_moves=best_moves, source="table", complete=True)
+        else:
+            found = oracle.evaluate(positions, self._effort.detail)
+            self._answer_from_every_move(sheet, group, members, found)
 
-        columns, has_moves = _value_columns(group, members, found)
+    def _answer_from_every_move(
+        self, sheet: _Sheet, group: RowGroup, members: Indexes, found: Evaluation
+    ) -> None:
+        game, rows, began = group.game, group.rows[members], group.began[members]
+        values, best = found.values, np.flatnonzero(found.best)
+        if game.traits.has_chance:
+            values, best = _for_the_token_drawn(found, group.token[members])
+        complete = found.complete(self._effort.detail)
+        sheet.put(rows, **_value_columns(game, found.positions, values, began))
+        sheet.put(rows, best_moves=_move_lists(group, found.moves[best], began))
+        sheet.put(rows, source=found.source, complete=complete.astype(object))
         if found.source != "table":
-            _note_what_is_proved(columns["notes"], group, members, found, complete)
-        cannot_be_drawn = ~has_moves & ~found.values.terminal & (group.token[members] != NO_TOKEN)
-        sheet.put(rows[cannot_be_drawn & is_answered], error="That token cannot be drawn here.")
-        good = is_answered & ~cannot_be_drawn
-        sheet.put(rows[good], **{name: column[good] for name, column in columns.items()})
-        sheet.o_began[rows[good] - sheet.start] = group.began[members[good]] == O
+            notes = _notes_on_proof(group, found, began, complete)
+            sheet.put(rows, notes=sheet.columns["notes"][rows - sheet.start] + notes)
+
+        is_answered = values.proved if allows_partial(game) else complete
+        if not is_answered.all():
+            ran_out = self._effort.ran_out(self._tablebases, game.rules)
+            sheet.fail(rows[~is_answered], _one_line(ran_out))
+            if not allows_partial(game):
+                self.not_built = ran_out
+        has_a_move = np.isin(np.arange(len(rows)), found.moves.parent[best]) | values.terminal
+        cannot_be_drawn = complete & ~has_a_move & (group.token[members] != NO_TOKEN)
+        sheet.fail(rows[cannot_be_drawn], "That token cannot be drawn here.")
 
 
 def _unbroken(sheet: _Sheet, group: RowGroup, members: Indexes) -> Indexes:
@@ -154,64 +186,65 @@ def _unbroken(sheet: _Sheet, group: RowGroup, members: Indexes) -> Indexes:
 
 
 def _value_columns(
-    group: RowGroup, members: Indexes, found: Evaluation
-) -> tuple[dict[str, Array], Mask]:
-    """The answers of these members, and which of them have a best move."""
-    game, began, values = group.game, group.began[members], found.values
-    best, score = np.flatnonzero(found.best), values.score
-    if game.traits.has_chance:
-        best, score = _for_the_token_drawn(found, group.token[members])
-    is_won = (values.winner >= 0) & (values.winner != DRAW) & game.traits.own_tokens
-    notes = _spelled(np.zeros(len(members), np.int8), lambda _: ())
-    if group.notes:
-        notes = np.fromiter((group.notes.get(member, ()) for member in members.tolist()), object)
+    game: Game, positions: Positions, values: Values, began: Array
+) -> dict[str, Array]:
+    is_won = (values.winner == FIRST) | (values.winner == SECOND)
+    token = np.where(is_won & game.traits.own_tokens, values.winner ^ began, NO_TOKEN)
     columns = {
-        "turn": _spelled(found.positions.turn, WINNERS.__getitem__),
+        "turn": _spelled(positions.turn, WINNERS.__getitem__),
         "winner": _spelled(values.winner, lambda code: WINNERS[code] if code >= 0 else None),
-        "winner_token": _spelled(
-            np.where(is_won, values.winner ^ began, 2), (*TOKENS, None).__getitem__
-        ),
+        "winner_token": _spelled(token, lambda code: None if code == NO_TOKEN else TOKENS[code]),
         "plies": _spelled(values.plies, lambda plies: None if plies == NO_PLIES else plies),
-        "score": _spelled(score, lambda numerator: str(Fraction(numerator, game.denominator))),
-        "best_moves": _move_lists(group, found, best, began),
-        "notes": notes,
+        "score": _spelled(values.score, lambda score: str(Fraction(score, game.denominator))),
     }
     if values.at_most is not None:
         columns["plies_at_most"] = np.array(bounds(values), object)
-    return columns, np.bincount(found.moves.parent[best], minlength=len(members)) > 0
+    return columns
 
 
-def _for_the_token_drawn(found: Evaluation, drawn: Array) -> tuple[Indexes, Array]:
-    """The best moves in order, and each position's score, given the token wherever it is said."""
+def _for_the_token_drawn(found: Evaluation, drawn: Array) -> tuple[Values, Indexes]:
+    """The values, and the best moves in order, given the token wherever it is said."""
     order = found.ranking()
     best = order[found.best[order]]
     wanted = drawn[found.moves.parent[best]]
     is_drawn = found.game.token[found.moves.action[best]] == wanted
     score = found.values.score.copy()
     score[found.moves.parent[best[is_drawn]]] = found.after.score[best[is_drawn]]
-    return best[is_drawn | (wanted == NO_TOKEN)], score
+    return replace(found.values, numerators=score), best[is_drawn | (wanted == NO_TOKEN)]
 
 
-def _move_lists(group: RowGroup, found: Evaluation, chosen: Indexes, began: Array) -> Array:
-    """A tuple for each position, with the names of its `chosen` moves in their order."""
-    moves = found.moves[chosen]
+def _move_lists(group: RowGroup, moves: Moves, began: Array) -> Array:
+    """A tuple for each position, with the names of its moves."""
     names = np.array(move_names(group.game, group.numbering), object)
     named = tuple(names[moves.action ^ began[moves.parent]].tolist())
     ends = np.searchsorted(moves.parent, np.arange(len(began) + 1)).tolist()
     return np.fromiter((named[start:stop] for start, stop in pairwise(ends)), object, len(began))
 
 
-def _note_what_is_proved(
-    notes: Array, group: RowGroup, members: Indexes, found: Evaluation, complete: Mask
-) -> None:
+def _moves_to_cells(group: RowGroup, cells: Bitboards, tokens: Array) -> Array:
+    """The same for placing a token on some cells. Positions share few such sets."""
+    lists = np.empty(len(cells), object)
+    for token in (X, O):
+        sets, which = np.unique(cells[tokens == token], return_inverse=True)
+        owner, cell = planes_of(sets, group.game.cells).nonzero()
+        placings = np.flatnonzero(group.game.token == token)
+        unswapped = np.zeros(len(sets), np.int64)
+        lists[tokens == token] = _move_lists(group, Moves(owner, placings[cell]), unswapped)[which]
+    return lists
+
+
+def _notes_on_proof(group: RowGroup, found: Evaluation, began: Array, complete: Mask) -> Array:
     names = move_names(group.game, group.numbering)
-    for at, began in enumerate(group.began[members].tolist()):
+
+    def notes_on(at: int) -> Iterator[str]:
         own = found.moves.parent == at
         safe = found.moves.action[own & found.safe]
         if not complete[at]:
-            notes[at] += (_NOT_COMPLETE,)
+            yield _NOT_COMPLETE
         if len(safe) and not found.best[own].any():
-            notes[at] += (f"{names[safe[0] ^ began]} keeps the value.",)
+            yield f"{names[safe[0] ^ began[at]]} keeps the value."
+
+    return np.fromiter((tuple(notes_on(at)) for at in range(len(began))), object)
 
 
 def _spelled(codes: Array, spell: Callable[[Any], Any]) -> Array:

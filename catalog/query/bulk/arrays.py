@@ -1,5 +1,6 @@
 """The values of a list or an array of boards, as arrays."""
 
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,22 +12,29 @@ from catalog.notation.options import InputOptions
 from catalog.notation.tables.many import FileStyle, read_many
 from catalog.notation.tables.plan import style_of_list
 from catalog.query.answers import Lookups
+from catalog.query.bulk.best_cells import threats_decide, values_and_best_cells
 from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort, holds_every_position
 from catalog.query.bulk.masks import blank_move_arrays, move_arrays
 from catalog.query.bulk.rows import HintedBoards, Hints
 from catalog.query.oracles import allows_partial
-from catalog.query.reading import NOT_CHECKED, token_options, unreachable
+from catalog.query.reading import NOT_CHECKED, Reading, token_options, unreachable
 from catalog.query.state import rules_for
 from catalog.rules.game import Game
-from catalog.rules.positions import WINNERS, Array, Indexes, O, spans
+from catalog.rules.positions import WINNERS, Array, Indexes, Mask, O, Positions, planes_of, spans
+from catalog.rules.reach import Fault
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Table
-from catalog.solve.values import NO_PLIES
+from catalog.solve.oracle import Oracle
+from catalog.solve.values import NO_PLIES, Values
 from catalog.store.tablebases import Tablebases
-from catalog.support.errors import InputError
+from catalog.support.background import in_order
+from catalog.support.errors import CatalogError, InputError
+from catalog.support.machine import cores
 
-_BOARDS_AT_ONCE = 50_000
+_BOARDS_IN_CACHE = 50_000
+_BOARDS_FOR_A_PACKED_TABLE = 1_000_000
+_MOST_THREADS = 4
+_UNREADABLE_AGES = (Fault.AGES_MISSING, Fault.AGES_UNWANTED, Fault.AGES_OF_OTHER_CELLS)
 _NOBODY = len(WINNERS)
 _NAMES = np.array([*WINNERS, ""])
 
@@ -49,44 +57,71 @@ def look_up_array(
     how = how.for_rules(rules)
     said = token_options(rules, hints.first, hints.turn)
     oracle = effort.oracle(tablebases, rules)
-    table = oracle if isinstance(oracle, Table) and holds_every_position(oracle) else None
-    game = oracle.game
+    answers = _Answers(oracle.game, len(boards), moves)
+    at_once, threads = _pace(oracle, len(boards))
 
-    answers = _Answers(game, len(boards), moves)
-    for span in spans(len(boards), _BOARDS_AT_ONCE) if len(boards) else ():
-        reading = _hinted(boards, span, how, rules, said).read(game, table, slice(None))
-        good = np.flatnonzero(reading.fault == 0)
-        if not game.traits.board_fixes_position:
-            errors = (unreachable(game, reading, at) for at in np.flatnonzero(reading.fault))
-            for at, error in zip(np.flatnonzero(reading.fault), errors, strict=True):
-                if isinstance(error, InputError):
-                    raise _about_board(span.start + at, error)
-        if reading.unchecked.any() and NOT_CHECKED not in notes:
-            notes.append(NOT_CHECKED)
+    def answer(span: slice) -> None:
+        reading = _read(boards, span, how, oracle.game, said)
+        good = np.flatnonzero(reading.fault == Fault.NONE)
         answers.o_began[span.start + good] = reading.began[good] == O
-        for part in spans(len(good), len(good) if table else SEARCHED_AT_ONCE):
-            some = good[part]
-            values = reading.values[some] if table else None
-            found = effort.evaluate(oracle, reading.positions[some], values)
-            complete = found.complete(effort.detail)
-            if not complete.all() and not allows_partial(game):
-                raise effort.ran_out(rules)
-            answers.put(span.start + some, found, complete)
+        answers.is_unchecked |= bool(reading.unchecked.any())
+        if not _evaluate(oracle, reading.positions[good], span.start + good, answers, effort):
+            raise effort.ran_out(tablebases, oracle.game.rules)
+
+    if threads > 1:
+        deque(in_order(answer, spans(len(boards), at_once), threads), maxlen=0)
+    elif len(boards):
+        for span in spans(len(boards), at_once):
+            answer(span)
     return answers.as_lookups(notes)
 
 
-def _hinted(
-    boards: Sequence[Any] | Array, span: slice, how: FileStyle, rules: Rules, said: tuple[int, int]
-) -> HintedBoards:
+def _pace(oracle: Oracle, boards: int) -> tuple[int, int]:
+    """How many boards to take at once, and on how many threads."""
+    if boards <= _BOARDS_IN_CACHE or not holds_every_position(oracle):
+        return _BOARDS_IN_CACHE, 1
+    if getattr(oracle, "storage", None) == "packed":
+        # It reads much of its file for any large batch, and on every core.
+        return _BOARDS_FOR_A_PACKED_TABLE, 1
+    return _BOARDS_IN_CACHE, min(cores(), _MOST_THREADS)
+
+
+def _evaluate(
+    oracle: Oracle, positions: Positions, rows: Indexes, answers: "_Answers", effort: Effort
+) -> bool:
+    """Fill in these rows. Returns False, at once, if a whole answer is needed and not proved."""
+    game, is_table = oracle.game, holds_every_position(oracle)
+    if is_table and threats_decide(game) and not answers.moves:
+        values, best = values_and_best_cells(oracle, positions)
+        answers.put_values(rows, positions, values, True)
+        answers.best_cells[rows] = planes_of(best, game.cells)
+        return True
+    for part in spans(len(rows), _BOARDS_IN_CACHE if is_table else SEARCHED_AT_ONCE):
+        found = oracle.evaluate(positions[part], effort.detail)
+        complete = found.complete(effort.detail)
+        if not complete.all() and not allows_partial(game):
+            return False
+        answers.put_values(rows[part], found.positions, found.values, complete)
+        answers.put_moves(rows[part], found)
+    return True
+
+
+def _read(
+    boards: Sequence[Any] | Array, span: slice, how: FileStyle, game: Game, said: tuple[int, int]
+) -> Reading:
+    """Raises InputError for the first board that is unreadable, as opposed to unreachable."""
     many = read_many(boards[span], how)
     first, turn = (np.full(len(many), hint, np.int8) for hint in said)
-    hinted = HintedBoards.of(many, rules, first, turn)
+    hinted = HintedBoards.of(many, game.rules, first, turn)
     if errors := many.errors | hinted.errors:
         raise _about_board(span.start + min(errors), errors[min(errors)])
-    return hinted
+    reading = hinted.read(game, slice(None))
+    for at in np.flatnonzero(np.isin(reading.fault, _UNREADABLE_AGES)).tolist():
+        raise _about_board(span.start + at, unreachable(game, reading, at))
+    return reading
 
 
-def _about_board(index: int, error: InputError) -> InputError:
+def _about_board(index: int, error: CatalogError) -> CatalogError:
     return type(error)(f"Board {index}: {error}")
 
 
@@ -94,7 +129,7 @@ class _Answers:
     """The arrays of a Lookups, as they are filled in."""
 
     def __init__(self, game: Game, count: int, with_moves: bool) -> None:
-        self.game, self.source = game, "table"
+        self.game, self.source, self.is_unchecked = game, "table", False
         self.o_began, self.complete = np.zeros(count, bool), np.zeros(count, bool)
         self.turn, self.winner = (np.full(count, _NOBODY, np.int8) for _ in range(2))
         self.plies, self.at_most = np.full(count, NO_PLIES), np.full(count, NO_PLIES)
@@ -102,9 +137,10 @@ class _Answers:
         self.best_cells = np.zeros((count, game.cells), bool)
         self.moves = blank_move_arrays(game, count) if with_moves else {}
 
-    def put(self, rows: Indexes, found: Evaluation, complete: Array) -> None:
-        values, self.source = found.values, found.source
-        self.turn[rows], self.complete[rows] = found.positions.turn, complete
+    def put_values(
+        self, rows: Indexes, positions: Positions, values: Values, complete: Mask | bool
+    ) -> None:
+        self.turn[rows], self.complete[rows] = positions.turn, complete
         self.winner[rows] = np.where(values.winner < 0, _NOBODY, values.winner)
         self.plies[rows] = values.plies
         self.score[rows], self.odds[rows] = values.score / self.game.denominator, values.odds
@@ -112,6 +148,10 @@ class _Answers:
         self.score[unproved] = self.odds[unproved] = np.nan
         if values.at_most is not None:
             self.at_most[rows] = np.where(values.plies == NO_PLIES, values.at_most, NO_PLIES)
+
+    def put_moves(self, rows: Indexes, found: Evaluation) -> None:
+        if found.source != "table":
+            self.source = found.source
         best = found.moves[np.flatnonzero(found.best)]
         self.best_cells[rows[best.parent], self.game.cell[best.action]] = True
         for name, array in move_arrays(found).items() if self.moves else ():
@@ -131,6 +171,6 @@ class _Answers:
             source=self.source,
             complete=self.complete,
             plies_at_most=self.at_most,
-            notes=tuple(notes),
+            notes=(*notes, NOT_CHECKED) if self.is_unchecked else tuple(notes),
             **self.moves,
         )

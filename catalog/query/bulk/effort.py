@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from catalog.query.oracles import oracle_for
-from catalog.rules.positions import Positions
+from catalog.query.oracles import oracle_for, remedy_for
 from catalog.rules.variant import Rules
-from catalog.solve.evaluation import Detail, Evaluation
-from catalog.solve.oracle import Budget, Oracle, Table, evaluate_by_values
-from catalog.solve.values import Values
+from catalog.solve.evaluation import Detail
+from catalog.solve.oracle import Budget, Oracle, Table
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import NotSolvedError
 
@@ -26,17 +24,9 @@ class Effort:
     def oracle(self, tablebases: Tablebases, rules: Rules) -> Oracle:
         return oracle_for(tablebases, rules, self.budget, self.search)
 
-    def evaluate(self, oracle: Oracle, positions: Positions, values: Values | None) -> Evaluation:
-        """Pass the `values` that a table gave when the positions were read."""
-        if values is not None and holds_every_position(oracle):
-            return evaluate_by_values(oracle, positions, values)
-        return oracle.evaluate(positions, self.detail)
-
-    def ran_out(self, rules: Rules) -> NotSolvedError:
-        return NotSolvedError(
-            f"Not proved within {self.budget.timeout:g} s.\n"
-            f"Raise --timeout, ask less with --detail winner, or run: ttt build {rules.name}"
-        )
+    def ran_out(self, tablebases: Tablebases, rules: Rules) -> NotSolvedError:
+        remedy = remedy_for(tablebases, rules, self.budget)
+        return NotSolvedError(f"Not proved within {self.budget.timeout:g} s.\n{remedy}")
 
 
 def holds_every_position(oracle: Oracle | None) -> bool:

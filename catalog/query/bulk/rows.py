@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from catalog.notation.printing import bitboards_in, numbering_of, print_boards
 from catalog.notation.tables.many import ManyBoards
 from catalog.notation.tables.table import Batch, BoardTable, Part
 from catalog.query.bulk.games import PlayedMoves, replay
+from catalog.query.lookup import drawn_token
 from catalog.query.reading import (
     NOT_CHECKED,
     UNSAID,
@@ -28,8 +29,6 @@ from catalog.query.state import rules_for
 from catalog.rules.game import Game, game_of
 from catalog.rules.positions import TOKENS, Array, Bitboards, Indexes, O, Positions, bitboards_of
 from catalog.rules.variant import Rules
-from catalog.solve.oracle import Table
-from catalog.solve.values import Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import CatalogError, InputError, UnreachableError
 
@@ -62,8 +61,6 @@ class RowGroup:
     token: Array
     """The token drawn, by the option or the row's own column, or NO_TOKEN."""
     played: PlayedMoves | None = None
-    values: Values | None = None
-    """Those of `positions`, if a table was asked."""
     notes: Notes = field(default_factory=dict)
     """By member, what was assumed in reading it."""
 
@@ -120,10 +117,10 @@ class HintedBoards:
             self.ages = self.ages or [None] * len(self.x)
             self.ages[at] = given.ages
 
-    def read(self, game: Game, table: Table | None, which: Indexes | slice) -> Reading:
+    def read(self, game: Game, which: Indexes | slice) -> Reading:
         ages = self.ages and [self.ages[at] for at in np.arange(len(self.x))[which].tolist()]
         hints = self.first[which], self.turn[which]
-        return read_positions(game, table, self.x[which], self.o[which], *hints, ages)
+        return read_positions(game, None, self.x[which], self.o[which], *hints, ages)
 
 
 def read_rows(
@@ -131,12 +128,11 @@ def read_rows(
     table: BoardTable,
     rules: Rules | None,
     hints: Hints,
-    table_of: Callable[[Rules], Table | None] = lambda rules: None,
 ) -> Iterator[RowBatch]:
-    """`rules` are those that `table` was opened with. `table_of` may give a variant's values."""
+    """`rules` are those that `table` was opened with."""
     if table.games_count_from_zero and hints.numbering is None:
         hints = _from_zero(table, rules, hints)
-    reader = _RowReader(tablebases, hints, table_of)
+    reader = _RowReader(tablebases, hints)
     return (reader.read(batch, table.fraction_read()) for batch in table.batches())
 
 
@@ -153,7 +149,6 @@ def _from_zero(table: BoardTable, rules: Rules | None, hints: Hints) -> Hints:
 class _RowReader:
     tablebases: Tablebases
     hints: Hints
-    table_of: Callable[[Rules], Table | None]
 
     def read(self, batch: Batch, done: float) -> RowBatch:
         found = RowBatch(batch.cells, done, errors=dict(batch.errors))
@@ -171,7 +166,9 @@ class _RowReader:
         """Who began, who is to move and the token drawn: by the options, or else by the columns."""
         traits = game_of(rules).traits
         first, turn = token_options(rules, self.hints.first, self.hints.turn)
-        token = drawn_token(rules, self.hints.token)
+        token = self.hints.token
+        if isinstance(token, str):
+            token = drawn_token(rules, token)
 
         def said(option: int, column: Array, applies: bool) -> Array:
             return column[rows] if option == UNSAID and applies else np.full(len(rows), option)
@@ -179,7 +176,7 @@ class _RowReader:
         return (
             said(first, batch.first, traits.own_tokens),
             said(turn, batch.turn, traits.own_tokens),
-            said(token, batch.token, traits.has_chance),
+            said(NO_TOKEN if token is None else token, batch.token, traits.has_chance),
         )
 
     def _add_games(self, found: RowBatch, batch: Batch, part: Part) -> None:
@@ -212,27 +209,16 @@ class _RowReader:
         readable = readable[boards.marks[readable, 0] != 0]
         if not len(readable):
             return
-        table = self.table_of(rules)
-        reading = hinted.read(game, table, readable)
+        reading = hinted.read(game, readable)
         _add_faults(found, game, reading, part.rows[readable])
 
         good = np.flatnonzero(reading.fault == 0)
         members = readable[good]
         positions, began = reading.positions[good], reading.began[good]
-        values = reading.values[good] if table else None
         notes = _assumed(rules, positions, began, hinted.first[members], hinted.turn[members])
         _add_notes(notes, boards, members, reading.unchecked[good])
         rows, token = part.rows[members], token[members]
-        found.groups.append(
-            RowGroup(game, numbering, rows, positions, began, token, None, values, notes)
-        )
-
-
-def drawn_token(rules: Rules, token: int | str | None) -> int:
-    from catalog.query.lookup import drawn_token as checked
-
-    drawn = checked(rules, token) if isinstance(token, str) else token
-    return NO_TOKEN if drawn is None else drawn
+        found.groups.append(RowGroup(game, numbering, rows, positions, began, token, notes=notes))
 
 
 def _by_size(part: Part, boards: ManyBoards) -> Iterator[Part]:
