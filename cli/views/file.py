@@ -21,7 +21,7 @@ from ..output import print_notes, print_rows, remark
 Column = Sequence[Any]
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_ASKS_NO_CARE_IN_CSV = re.compile(r"[\w./#:]*")
+_ASKS_NO_CARE_IN_CSV = re.compile(r"[\w ./#:]*")
 _ASKS_NO_CARE_IN_JSON = re.compile(r"[ !#-\[\]-~]*")
 
 

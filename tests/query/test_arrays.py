@@ -69,7 +69,7 @@ def test_every_way_to_hold_boards(cat):
 def test_an_unreadable_board_is_named(cat):
     with pytest.raises(InputError, match="Board 1: 'Q' is not a mark"):
         cat.lookup_array(["X........", "XQ......."])
-    with pytest.raises(InputError, match="Board 1: .* has 9"):
+    with pytest.raises(InputError, match=r"Board 1: .* has 9"):
         cat.lookup_array(["X........", "X" + "." * 15, "........."])
     with pytest.raises(InputError, match="Board 0"):
         cat.lookup_array(["XO..X...O"], "vanishing")

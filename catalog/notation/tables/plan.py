@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from math import prod
+from operator import itemgetter
 from typing import Any
 
 from catalog.notation.boards.choosing import Style
@@ -166,7 +167,8 @@ class _Rows:
 
     def _even(self, rows: list[Row]) -> list[Row]:
         is_text = not self._guess.records.titles
-        if is_text and not all(map(str.strip, map("".join, rows))):
+        # Joining a wide row is slow, and one that starts with something is not blank.
+        if is_text and not (all(rows) and all(map(str.strip, map(itemgetter(0), rows)))):
             rows = [row for row in rows if "".join(row).strip() or self._counts_though_blank(row)]
         if set(map(len, rows)) == {self._width}:
             return rows

@@ -54,14 +54,18 @@ def look_up_file(
     hints: Hints,
     effort: Effort,
 ) -> FileLookup:
-    is_one_job = rules is not None or not isinstance(source, list | tuple)
+    is_a_list = isinstance(source, list | tuple)
     table = read_table(source, rules, options)
     answerer = _Answerer(tablebases, effort)
+    if is_a_list and rules and isinstance(missing := answerer.oracle(rules), NotBuiltError):
+        raise missing
     batches = read_rows(tablebases, table, rules, hints)
     answered = chain.from_iterable(map(answerer.answer, batches))
     # Answering the first rows now lets a missing variant fail before any row is printed.
     first = next(answered, None)
-    if first and answerer.not_built and is_one_job and all(first.answers["error"]):
+    # A list that names no variant is answered board by board, whatever their sizes.
+    fails_whole = first and all(first.answers["error"]) and (rules or not is_a_list)
+    if fails_whole and answerer.not_built:
         raise answerer.not_built
     rows = chain([first] if first else [], answered)
     return FileLookup(table.titles, table.columns, table.notes, rows)
@@ -102,7 +106,7 @@ class _Answerer:
         """The last error that building a variant would cure."""
 
     def answer(self, batch: RowBatch) -> Iterator[AnsweredRows]:
-        oracles = [self._oracle(group.game.rules) for group in batch.groups]
+        oracles = [self.oracle(group.game.rules) for group in batch.groups]
         is_quick = all(isinstance(o, NotBuiltError) or holds_every_position(o) for o in oracles)
         for span in spans(len(batch.cells), len(batch.cells) if is_quick else SEARCHED_AT_ONCE):
             sheet = _Sheet(span)
@@ -116,7 +120,7 @@ class _Answerer:
             answers = {name: column.tolist() for name, column in sheet.columns.items()}
             yield AnsweredRows(cells, answers, sheet.o_began.tolist(), _objects_in(cells))
 
-    def _oracle(self, rules: Rules) -> Oracle | NotBuiltError:
+    def oracle(self, rules: Rules) -> Oracle | NotBuiltError:
         if rules not in self._oracles:
             try:
                 self._oracles[rules] = self._effort.oracle(self._tablebases, rules)

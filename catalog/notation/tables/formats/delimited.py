@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice, repeat
 
 from catalog.notation.tables.formats.records import SAMPLE_ROWS, BadRow, Records, Row
 from catalog.notation.tables.formats.sources import (
@@ -21,6 +21,7 @@ SPACES, WHOLE_LINES = " ", "\0"
 _DELIMITERS = (",", "\t", ";", "|", SPACES, WHOLE_LINES)
 _MAX_LINES_IN_A_ROW = 2000
 _SAMPLE_LINES = 5000
+_LINES_AT_ONCE = 500
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
 
@@ -97,34 +98,45 @@ def arff_records(file: InputFile) -> list[Records]:
 
 
 def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Split lines into cells.
+    """Split lines into cells. Most runs of lines have no quotes, and need no more than a split."""
+    source = iter(lines)
+    separator = None if delimiter == SPACES else delimiter
+
+    def runs() -> Iterator[Iterable[Row]]:
+        while run := list(islice(source, _LINES_AT_ONCE)):
+            text = "".join(run)
+            if '"' in text or "'" in text or TOO_LONG in text:
+                yield _quoted_rows(deque(run), source, delimiter)
+            else:
+                yield map(str.split, run, repeat(separator))
+
+    return chain.from_iterable(runs())
+
+
+def _quoted_rows(lines: deque[str], later: Iterator[str], delimiter: str) -> Iterator[Row]:
+    """The rows that start in `lines`. A quoted cell may run on into `later` ones.
 
     A quote that never closes spoils only its own line, where `csv` would swallow the rest.
     """
-    source, put_back = iter(lines), deque[str]()
     separator = None if delimiter == SPACES else delimiter
-
-    def next_line() -> str | None:
-        return put_back.popleft() if put_back else next(source, None)
-
-    while (line := put_back.popleft() if put_back else next(source, None)) is not None:
+    while lines:
+        line = lines.popleft()
         if line is TOO_LONG:
             yield BadRow([], too_long())
-        elif '"' not in line and "'" not in line:
-            yield line.split(separator)
-        else:
-            taken, size = [line], len(line)
-            cells = _quoted_cells(line, delimiter)
-            while cells == [] and len(taken) <= _MAX_LINES_IN_A_ROW and size <= MAX_LINE_CHARACTERS:
-                if (more := next_line()) is None:
-                    break
-                taken.append(more)
-                size += len(more)
-                if '"' in more:
-                    cells = _quoted_cells("\n".join(taken), delimiter)
-            if not cells:
-                put_back.extendleft(reversed(taken[1:]))
-            yield [unguarded(cell) for cell in cells or line.split(separator)]
+            continue
+        taken, size = [line], len(line)
+        cells = _quoted_cells(line, delimiter) if '"' in line else None
+        while cells == [] and len(taken) <= _MAX_LINES_IN_A_ROW and size <= MAX_LINE_CHARACTERS:
+            if (more := lines.popleft() if lines else next(later, None)) is None:
+                break
+            taken.append(more)
+            size += len(more)
+            if '"' in more:
+                cells = _quoted_cells("\n".join(taken), delimiter)
+        if not cells:
+            lines.extendleft(reversed(taken[1:]))
+            cells = line.split(separator)
+        yield [*map(unguarded, cells)] if any("'" in part for part in taken) else cells
 
 
 def _quoted_cells(text: str, delimiter: str) -> list[str] | None:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -115,18 +116,21 @@ class InputFile:
 
     def lines(self) -> Iterator[str]:
         """The lines, without their endings."""
+        return chain.from_iterable(self._lines_by_block())
+
+    def _lines_by_block(self) -> Iterator[list[str]]:
         unfinished, skipped = "", 0
         for block in self.blocks():
             *lines, unfinished = (unfinished + block).split("\n")
             if lines and (skipped or len(lines[0]) > MAX_LINE_CHARACTERS):
                 lines[0], skipped = TOO_LONG, 0
-            yield from lines
+            yield lines
             if len(unfinished) > MAX_LINE_CHARACTERS:
                 unfinished, skipped = "", skipped + len(unfinished)
             if skipped > _MAX_SKIPPED_CHARACTERS:
                 raise too_long()
         if unfinished or skipped:
-            yield TOO_LONG if skipped else unfinished
+            yield [TOO_LONG if skipped else unfinished]
 
     def _open(self, source: Source) -> IO[bytes]:
         if isinstance(source, str | os.PathLike):
