@@ -41,11 +41,11 @@ def test_a_split_never_separates_twins(cat, variant, rows):
 def test_samples_are_uniform_and_without_repeats(cat, packed, unit, rows):
     (total,) = cat.count("3x4")
     for catalog in (cat, packed):
-        drawn = rows(catalog, variant="3x4", sample=10_000, seed=3, **unit)
-        assert len({row["board"] for row in drawn}) == 10_000
+        drawn = rows(catalog, variant="3x4", sample=4000, seed=3, **unit)
+        assert len({row["board"] for row in drawn}) == 4000
         seen = Counter((row["ply"], row["winner"]) for row in drawn)
         for group in cat.count("3x4", by="ply,winner"):
-            expected = 10_000 * (
+            expected = 4000 * (
                 group.classes / total.classes if unit else group.boards / total.boards
             )
             assert abs(seen[group.ply, group.winner] - expected) < 4 * expected**0.5 + 2

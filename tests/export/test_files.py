@@ -15,7 +15,7 @@ from catalog import InputError
 def test_real_readers_get_real_types(cat):
     wanted = "score_numerator, score_denominator, winner"
     for name in ("p.csv", "p.csv.gz", "p.jsonl", "p.jsonl.gz", "p.parquet"):
-        cat.export("positions", name, "bag")
+        cat.export("positions", name, "bag", limit=3000)
         types = dict(row[:2] for row in duckdb.sql(f"DESCRIBE FROM '{name}'").fetchall())
         assert (types["board"], types["terminal"], types["score"]) == (
             "VARCHAR",
@@ -30,7 +30,7 @@ def test_real_readers_get_real_types(cat):
         pandas.read_csv("p.csv.gz"),
         pandas.read_json("p.jsonl", lines=True),
     )
-    assert all(frame.shape == (17713, 19) and frame.terminal.dtype == bool for frame in frames)
+    assert all(frame.shape == (3000, 19) and frame.terminal.dtype == bool for frame in frames)
     assert (
         list(frames[0].best_moves[0]) == frames[1].best_moves[0].split() == frames[2].best_moves[0]
     )

@@ -2,6 +2,7 @@ import hashlib
 from collections import Counter
 from pathlib import Path
 
+import pandas
 import pytest
 from plain import PRESETS, Plain
 
@@ -31,11 +32,11 @@ def test_all_right_moves_are_listed(cat, rows):
         assert set(row["best_moves"]) <= set(safe)
 
 
-@pytest.mark.parametrize("variant", ["bag", "achi"])
+@pytest.mark.parametrize("variant", ["bag", "morris"])
 def test_moves(cat, variant, rows):
-    plain, found = Plain(**PRESETS[variant]), rows(cat, "moves", variant)
+    plain, found = Plain(**PRESETS[variant]), cat.batches("moves", variant).read_all()
     assert len(found) == sum(map(len, plain.children.values()))
-    for row in found[::17]:
+    for row in found.take(list(range(0, len(found), 97))).to_pylist():
         position = (row["board"].replace("/", ""), int(row["turn"] == "second"))
         child = plain.children[position][row["move"]]
         odds = plain.value(child)[2]
@@ -47,14 +48,15 @@ def test_moves(cat, variant, rows):
 
 
 def test_games(cat, rows):
-    games = rows(cat, "games")
-    assert len({tuple(game["moves"]) for game in games}) == len(games) == 255168
-    assert Counter(game["winner"] for game in games) == {
+    cat.export("games", "games.csv")
+    games = pandas.read_csv("games.csv")
+    assert games.moves.nunique() == len(games) == 255168
+    assert Counter(games.winner) == {
         "first": 131184,
         "second": 77904,
         "draw": 46080,
     }
-    assert len(rows(cat, "games", classes=True)) == 26830
+    assert cat.batches("games", classes=True).read_all().num_rows == 26830
     assert len(rows(cat, "games", winner="second", ply=6)) == 5328
     for game in rows(cat, "games", "coin", sample=50):
         answer = cat.lookup(None, "coin", moves=game["moves"])

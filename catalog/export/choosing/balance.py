@@ -95,11 +95,11 @@ def shortfalls(groups: Mapping[str, Group], found: Mapping[str, Positions], size
     counts = {name: len(positions) for name, positions in found.items()}
     total, notes = sum(counts.values()), []
     if total < size:
-        such = say_count(total, "such position")
+        such = f"only {say_count(total, 'such position')}" if total else "no such position"
         if any(group.gave_up for group in groups.values()):
-            notes.append(f"Found only {such} of the {size:,} asked for. More may exist.")
+            notes.append(f"Found {such}, of the {size:,} asked for. More may exist.")
         else:
-            notes.append(f"The variant has only {such}, of the {size:,} asked for.")
+            notes.append(f"The variant has {such}, of the {size:,} asked for.")
     scarce = [
         f"{name} has {count:,}{' found' if groups[name].gave_up else ''}"
         for name, count in counts.items()

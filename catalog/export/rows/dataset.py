@@ -20,13 +20,14 @@ from catalog.export.rows.long_games import SampledGames
 from catalog.export.rows.positions import move_rows, position_rows, uci_rows
 from catalog.export.rows.strategy import MAX_POSITIONS, find_strategy, strategy_rows
 from catalog.query.oracles import oracle_for
-from catalog.rules.game import game_of
+from catalog.rules.game import Game
 from catalog.rules.positions import Keys
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
 from catalog.solve.oracle import Oracle, Table
 from catalog.solve.values import Values
 from catalog.store.tablebases import Tablebases
+from catalog.support.errors import NotBuiltError
 
 _MOST_CELLS_NUMBERED = 16
 _POSITIONS_PER_BATCH = 50_000
@@ -40,15 +41,26 @@ def open_dataset(
     tablebases: Tablebases, rules: Rules, request: Request, tensors: bool = False
 ) -> "Dataset":
     """Plan an export, and refuse it if it cannot be done. Only a sample can do without a table."""
-    may_search = request.search and request.sample is not None
-    if request.kind == "games" and not has_layouts(game_of(rules)):
-        may_search = False
-    oracle = oracle_for(tablebases, rules, request.budget, may_search)
+    oracle = oracle_for(tablebases, rules, request.budget, request.search)
+    if not isinstance(oracle, Table):
+        _refuse_what_needs_a_table(tablebases, oracle.game, request)
     if request.kind == "games":
         return _Games(oracle, request)
     if request.kind == "strategy":
         return _Strategy(tablebases.solved(rules), request)
     return _Positions(oracle, request, tensors)
+
+
+def _refuse_what_needs_a_table(tablebases: Tablebases, game: Game, request: Request) -> None:
+    if request.kind == "strategy":
+        reason = "A strategy needs a table."
+    elif request.kind == "games" and not has_layouts(game):
+        reason = "Its games can be drawn uniformly only from a table."
+    elif request.sample is None:
+        reason = f"Listing {request.kind} needs a table. With --sample N, none is needed."
+    else:
+        return
+    raise NotBuiltError(f"{tablebases.not_built(game.rules)}\n{reason}")
 
 
 class Dataset(ABC):
