@@ -5,6 +5,7 @@ on disk, and runs without the GIL. Numba notices an edit only in the kernel's ow
 that call each other belong in one file.
 """
 
+import os
 from collections.abc import Callable
 from threading import Event, Thread, current_thread
 from typing import Any, TypeVar, cast
@@ -13,6 +14,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.core import event as numba_events
 from numba.core.cgutils import get_or_insert_function
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from catalog.support.progress import Progress
@@ -24,12 +26,20 @@ COMPILING = "Compiling the solver (first use only)"
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
-_STEP_OPTIONS = {
+_STEP_OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
+
+if hasattr(os, "register_at_fork"):
+    # A fork waits for a compile on another thread, whose lock the child could never take.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: Function) -> Function:
@@ -48,6 +58,11 @@ def kernel_step(function: Function) -> Function:
 def recursive_step(function: Function) -> Function:
     """Compile a step that calls itself, and so cannot be built into its callers."""
     return cast(Function, njit(**_STEP_OPTIONS)(function))
+
+
+def pasted_step(function: Function) -> Function:
+    """Paste a step into its one caller, so that a large one is not compiled twice."""
+    return cast(Function, njit(inline="always", **_STEP_OPTIONS)(function))
 
 
 def allocating_kernel(function: Function) -> Function:

@@ -9,6 +9,7 @@ import numpy as np
 
 from catalog.rules.game import Game
 from catalog.rules.positions import DRAW, FIRST, SECOND, UNDECIDED, Array, Indexes, Mask, Positions
+from catalog.solve.evaluation import Detail
 from catalog.solve.search.claims import CLAIMS, NEVER
 from catalog.solve.values import NO_PLIES, UNKNOWN, Values
 
@@ -145,3 +146,62 @@ class Family:
 
         at_least, at_most = map(before_the_move, (self.children.at_least, self.children.at_most))
         self.parents.narrow(at_least, at_most, self.parent[starts])
+
+    def is_proved(self, detail: Detail | None) -> Mask:
+        """For each position, whether all that `detail` asks is proved; or with none, its value."""
+        parents = self.parents
+        if detail is None:
+            return parents.is_exact
+        if detail == Detail.MOVES:
+            return parents.is_exact & ~self.has_child(~self.children.is_exact)
+        is_known = parents.winner_is_known if detail == Detail.WINNER else parents.is_exact
+        if not is_known.any():
+            return is_known
+        return is_known & ~self.has_child(Witnesses(self, detail).worth_trying())
+
+    def has_child(self, which: Mask) -> Mask:
+        has_child = np.zeros(len(self.parents), bool)
+        has_child[self.parent[which]] = True
+        return has_child
+
+
+class Witnesses:
+    """What a move must be shown to do to be a *witness*: as good as its position is proved to be.
+
+    In a won position it must win as fast. In any other it must hold out as long.
+    """
+
+    def __init__(self, family: Family, detail: Detail) -> None:
+        self._family = family
+        parents, parent = family.parents, family.parent
+        mover = parents.records["turn"][parent]
+        if detail == Detail.WINNER:
+            is_lost = parents.at_most[parent, 1 - mover] < NEVER
+            self._is_wanted = parents.winner_is_known[parent] & ~is_lost
+        else:
+            self._is_wanted = parents.is_exact[parent]
+        # A player who wins by a full board needs only to hold out.
+        wins_by_a_line = mover != parents.game.full_board_result
+        self._must_win = (parents.at_most[parent, mover] < NEVER) & wins_by_a_line
+
+        player = np.where(self._must_win, mover, 1 - mover)
+        self._claims = np.arange(len(parent)), player
+        as_fast, as_long = parents.at_most[parent, player] - 1, parents.at_least[parent, player] - 2
+        plies = np.where(self._must_win, as_fast, as_long)
+        self._horizon = np.minimum(plies, family.children.plies_left)
+
+    @property
+    def horizons(self) -> Array:
+        """For each child and player, the plies within which to ask for a win; 0 not to ask."""
+        horizons = np.zeros((len(self._horizon), 2), int)
+        horizons[self._claims] = self._horizon
+        return horizons
+
+    def worth_trying(self) -> Mask:
+        """The moves that may yet prove to be the witness of a position that has none."""
+        family = self._family
+        wins = family.children.at_most[self._claims] <= self._horizon
+        holds = family.children.at_least[self._claims] > self._horizon
+        has_witness = family.has_child(np.where(self._must_win, wins, holds))
+        is_open: Mask = self._is_wanted & ~(has_witness[family.parent] | wins | holds)
+        return is_open

@@ -21,28 +21,29 @@ from catalog.rules.positions import Array
 from catalog.rules.variant import Rules
 from catalog.solve.compiled import compile_kernels
 from catalog.solve.search.claims import ATTEMPT, CLAIMS
-from catalog.solve.search.kernels.proof import compiled_for
+from catalog.solve.search.kernels.proof import Kernels, compiled_for
 from catalog.solve.search.kernels.state import SEARCH
-from catalog.solve.search.kernels.table import BUCKET_BYTES, BUSY_SLOTS, ENTRY_BYTES
+from catalog.solve.search.kernels.table import BUCKET_BYTES, BUSY_SLOTS
 from catalog.solve.search.pruning import ALL_PRUNING, Pruning
 from catalog.solve.search.tactics import describe, tactics_for
 from catalog.support.machine import cores, memory_bytes
 from catalog.support.progress import Progress
 
-SMALLEST_TABLE = 4 << 20
-LARGEST_TABLE = 512 << 20
-KEPT_BYTES = LARGEST_TABLE + (128 << 20)
-_KEPT_ENGINES = 16
+SMALLEST_TABLE = 1 << 20
+LARGEST_TABLE = 256 << 20
+KEPT_BYTES = 384 << 20
+_KEPT_ENGINES = 8
 _GROWTH = 4
-_SHARE_OF_MEMORY = 4
-"""No table takes more than one part in this many of the machine's memory."""
-
-QUICK_NODES = 1 << 16
-"""This many nodes take some hundredths of a second: too few to be worth a second thread."""
-
-_SECONDS_BETWEEN_CHECKS = 0.05
+_BYTES_FOR_A_NODE = 8
+"""A table grows once it has fewer bytes than this for each node searched. Few nodes are stored."""
+_PARTS_OF_MEMORY = 8
+"""No table takes more than one of this many parts of the machine's memory."""
 _HUGE_PAGE = 2 << 20
-_PRIVATE = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+
+_MOST_QUICK_NODES = 1 << 14
+_MOST_QUICK_LINES = 1 << 22
+_NODES_FOR_ALL_CORES = 1 << 19
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 class _Table:
@@ -51,40 +52,40 @@ class _Table:
     def __init__(self, size: int) -> None:
         self.size = size
         self.bucket_count = size // BUCKET_BYTES
-        self._memory = mmap.mmap(-1, size + _HUGE_PAGE, **_PRIVATE)
+        self._memory = mmap.mmap(-1, size + 2 * _HUGE_PAGE, access=mmap.ACCESS_COPY)
         start = np.frombuffer(self._memory, np.uint8).ctypes.data
         self.address = start + (-start % _HUGE_PAGE)
+        # Every node looks at a random place, which with small pages would mostly miss the TLB.
         if hasattr(mmap, "MADV_HUGEPAGE"):
-            # Every node looks at a random place, so small pages would mostly miss the TLB.
             with suppress(OSError):
                 self._memory.madvise(mmap.MADV_HUGEPAGE)
 
 
 class Engine:
-    """Answers questions about one game. Any number of threads may use it at once."""
+    """Narrows claims about one game. Any number of threads may use it at once."""
 
     def __init__(self, game: Game, pruning: Pruning) -> None:
         self.game, self.tactics, self._pruning = game, tactics_for(game), pruning
-        self.nodes_visited = 0
+        self.quick_nodes = min(_MOST_QUICK_NODES, _MOST_QUICK_LINES // max(len(game.lines), 1))
+        """So many nodes take only about a hundredth of a second."""
         self._kernels = compiled_for(self.tactics.module)
-        self._table = _Table(SMALLEST_TABLE)
         self._growing = Lock()
         self._idle_searches: list[Array] = []
+        self.forget()
+
+    def forget(self) -> None:
+        """Start again from a small, empty table."""
+        self._table, self.nodes_visited = _Table(SMALLEST_TABLE), 0
 
     @property
     def table_bytes(self) -> int:
         return self._table.size
 
-    def forget(self) -> None:
-        self._table, self.nodes_visited = _Table(SMALLEST_TABLE), 0
-
     def get_ready(self, progress: Progress, cancelled: Event) -> bool:
         """Compile the kernels, or load them. Returns False if that was cancelled."""
-        if self._kernels not in _ready:
-            if not compile_kernels(self._first_calls, progress, cancelled):
-                return False
+        if self._kernels not in _ready and compile_kernels(self._first_calls, progress, cancelled):
             _ready.add(self._kernels)
-        return True
+        return self._kernels in _ready
 
     def _first_calls(self) -> None:
         with self._search(self._table) as search:
@@ -97,11 +98,18 @@ class Engine:
         `must_stop` is called now and then, from the calling thread.
         """
         nodes_each = int(attempts["nodes"].max())
-        if nodes_each <= QUICK_NODES:
-            while not self._work(records, attempts) and not must_stop():
-                pass
+        if nodes_each > self.quick_nodes:
+            self._narrow_on_other_threads(records, attempts, nodes_each, must_stop)
             return
-        threads = cores()
+        while not self._work(records, attempts) and not must_stop():
+            pass
+
+    def _narrow_on_other_threads(
+        self, records: Array, attempts: Array, nodes_each: int, must_stop: Callable[[], bool]
+    ) -> None:
+        """Leave this thread free to report, and to hear Ctrl-C."""
+        nodes_in_all = nodes_each * np.count_nonzero(records["closed"] == 0)
+        threads = cores() if nodes_in_all >= _NODES_FOR_ALL_CORES else 1
         busy_list = np.zeros(BUSY_SLOTS, np.int64) if threads > 1 else None
 
         def work(step: int) -> None:
@@ -127,7 +135,8 @@ class Engine:
         self._grow_table(0)
         with self._search(self._table) as search:
             search["busy_list"] = 0 if busy_list is None else busy_list.ctypes.data
-            all_closed = self._kernels.narrow_claims(search, records, attempts, step, QUICK_NODES)
+            narrow_claims = self._kernels.narrow_claims
+            all_closed = narrow_claims(search, records, attempts, step, 2 * self.quick_nodes)
             self.nodes_visited += int(search["nodes_visited"][0])
         return all_closed
 
@@ -145,15 +154,13 @@ class Engine:
 
     def _grow_table(self, nodes_to_come: int) -> None:
         """Move to a larger table if this one may be getting full."""
-        if (self.nodes_visited + nodes_to_come) * ENTRY_BYTES < 2 * self._table.size:
-            return
         with self._growing:
             old = self._table
-            size = min(old.size * _GROWTH, _largest_table())
-            if (
-                size > old.size
-                and (self.nodes_visited + nodes_to_come) * ENTRY_BYTES >= 2 * old.size
-            ):
+            wanted = min((self.nodes_visited + nodes_to_come) * _BYTES_FOR_A_NODE, _largest_table())
+            size = old.size
+            while size < wanted:
+                size = min(size * _GROWTH, _largest_table())
+            if size > old.size:
                 new = _Table(size)
                 with self._search(new) as search:
                     self._kernels.copy_table(search, old.address, old.bucket_count)
@@ -164,7 +171,7 @@ class Engine:
 @cache
 def _largest_table() -> int:
     """A power of two, as the count of buckets must be."""
-    affordable = 1 << ((memory_bytes() // _SHARE_OF_MEMORY).bit_length() - 1)
+    affordable = 1 << ((memory_bytes() // _PARTS_OF_MEMORY).bit_length() - 1)
     return min(LARGEST_TABLE, affordable)
 
 
@@ -195,7 +202,7 @@ class _RecentEngines:
 
 
 _engines = _RecentEngines()
-_ready: set[object] = set()
+_ready: set[Kernels] = set()
 
 if hasattr(os, "register_at_fork"):
     # The child has none of the threads that may have held a lock.

@@ -1,15 +1,11 @@
-"""The oracle that proves values by search. Numba is imported only when one is asked for."""
+"""The oracle that proves values by search. Numba is imported only when there is one to prove."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from time import monotonic
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import DRAW, Array, Mask, Positions
+from catalog.rules.positions import DRAW, Array, Positions
 from catalog.rules.traits import Trait
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.oracle import Budget, Proofs
@@ -18,11 +14,10 @@ from catalog.solve.search.pruning import ALL_PRUNING, Pruning
 from catalog.solve.values import Values
 from catalog.support.errors import not_solved
 
-if TYPE_CHECKING:
-    from catalog.solve.search.prover import Prover
-
 WORTH_KEEPING = 0.5
 """What took more than this many seconds to prove goes to `Proofs.keep`."""
+
+_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 def why_not_searchable(game: Game) -> str | None:
@@ -55,14 +50,7 @@ class SearchOracle:
     def values(self, positions: Positions) -> Values:
         """The exact values of reachable positions. Raises NotSolvedError if one is not proved."""
         bounds = self._recall(positions, self.game.results(positions))
-        family = Family(bounds, bounds[0:0], np.zeros(0, int))
-
-        def prove(prover: Prover, family: Family) -> None:
-            prover.values(family.parents)
-            if not prover.quick and not family.parents.is_exact.all():
-                raise not_solved(self.game.rules.name)
-
-        self._search(family, prove, lambda: bounds.is_exact)
+        self._search(Family(bounds, bounds[:0], np.zeros(0, int)), None)
         if not bounds.is_exact.all():
             raise not_solved(self.game.rules.name)
         exact = bounds.values()
@@ -78,16 +66,10 @@ class SearchOracle:
         after = self._recall(children, game.results(children))
         family = Family(before, after, moves.parent)
         family.pass_up()
-
-        def so_far() -> Evaluation:
-            values = before.values()
-            return Evaluation(game, positions, values, moves, children, after.values(), "search")
-
-        def prove(prover: Prover, family: Family) -> None:
-            prover.prove(family, detail)
-
-        self._search(family, prove, lambda: so_far().complete(detail))
-        return so_far()
+        self._search(family, detail)
+        family.pass_down()
+        values = before.values()
+        return Evaluation(game, positions, values, moves, children, after.values(), "search")
 
     def _recall(self, positions: Positions, results: Array) -> Bounds:
         bounds = Bounds.of(self.game, positions, results)
@@ -95,14 +77,12 @@ class SearchOracle:
             bounds.learn(self._proofs.recall(positions))
         return bounds
 
-    def _search(
-        self,
-        family: Family,
-        prove: Callable[[Prover, Family], None],
-        is_done: Callable[[], Mask],
-    ) -> None:
-        """Go quickly over all the positions together, and then give each hard one its time."""
-        if is_done().all():
+    def _search(self, family: Family, detail: Detail | None) -> None:
+        """Go quickly over all the positions together, and then give each hard one its time.
+
+        With no `detail` the positions' own values are wanted, and all of them or none.
+        """
+        if family.is_proved(detail).all():
             return
         from catalog.solve.search.engine import engine_for
         from catalog.solve.search.prover import Prover
@@ -113,22 +93,23 @@ class SearchOracle:
             return
         watch = _Watch(budget, f"Searching {self.game.rules.name}")
         count, start = len(family.parents), monotonic()
-        prove(Prover(engine, start + count * budget.timeout, watch, quick=True), family)
-        time_each = budget.timeout - (monotonic() - start) / count
+        Prover(engine, start + count * budget.timeout, watch, quick=True).prove(family, detail)
+        seconds_each = budget.timeout - (monotonic() - start) / count
 
-        hard = np.flatnonzero(~is_done()).tolist()
+        hard = np.flatnonzero(~family.is_proved(detail)).tolist()
         for number, position in enumerate(hard):
-            start = monotonic()
+            one, start = family[position], monotonic()
             watch.begin_part(number, len(hard))
-            try:
-                prove(Prover(engine, start + time_each, watch), family[position])
-            finally:
-                if monotonic() - start > WORTH_KEEPING:
-                    self._keep(family[position])
+            Prover(engine, start + seconds_each, watch).prove(one, detail)
+            if monotonic() - start > WORTH_KEEPING:
+                self._keep(one)
+            if budget.cancelled.is_set() or (detail is None and not one.parents.is_exact.all()):
+                return
 
     def _keep(self, family: Family) -> None:
         if self._proofs is None:
             return
+        family.pass_down()
         for bounds in (family.parents, family.children):
             values = bounds.values()
             is_news = values.proved & ~values.terminal
@@ -139,11 +120,9 @@ class SearchOracle:
 class _Watch:
     """Called as a search goes: it reports progress, and says whether the search is cancelled."""
 
-    _SECONDS_BETWEEN_REPORTS = 0.1
-
     def __init__(self, budget: Budget, stage: str) -> None:
         self._budget, self._stage = budget, stage
-        self._report_due = monotonic() + self._SECONDS_BETWEEN_REPORTS
+        self._report_due = monotonic() + _SECONDS_BETWEEN_REPORTS
         self._part: tuple[int, int, float] | None = None
 
     def begin_part(self, number: int, count: int) -> None:
@@ -152,7 +131,7 @@ class _Watch:
     def __call__(self) -> bool:
         now = monotonic()
         if now >= self._report_due:
-            self._report_due = now + self._SECONDS_BETWEEN_REPORTS
+            self._report_due = now + _SECONDS_BETWEEN_REPORTS
             self._budget.progress(self._stage, self._fraction_done(now))
         return self._budget.cancelled.is_set()
 

@@ -138,7 +138,7 @@ def compiled_for(tactics: ModuleType) -> Kernels:
         return copy
 
     names["prove"] = compiled.recursive_step(copy_of(prove, family))
-    names["make_attempt"] = compiled.kernel_step(copy_of(make_attempt, family))
+    names["make_attempt"] = compiled.pasted_step(copy_of(make_attempt, family))
     return Kernels(
         compiled.kernel(copy_of(narrow_claims, family)),
         compiled.kernel(copy_of(copy_table, "any")),

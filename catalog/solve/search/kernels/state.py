@@ -102,8 +102,8 @@ SEARCH = _record(
     # The game.
     "full",
     "pruning",
+    "columns",  # 0 without gravity
     ("above", np.int64, MOST_CELLS),  # with gravity, the cell that taking each one opens
-    ("lines_through", np.int64, MOST_CELLS),
     ("may_place", np.int64, (2, 2)),  # by mover and token
     ("line_results", np.int64, (2, 2)),
     "full_board_result",
@@ -112,7 +112,7 @@ SEARCH = _record(
     "symmetric_marks",  # positions of up to this many marks are turned to a standard orientation
     ("symmetries", np.uint8, (MOST_SYMMETRIES, MOST_CELLS)),
     # The game again, as `falling` sees it.
-    "columns",
+    ("lines_through", np.int64, MOST_CELLS),
     "follower_rows",
     "left_column",
     ("strides", np.int64, 4),
