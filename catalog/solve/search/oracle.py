@@ -17,6 +17,8 @@ from catalog.support.errors import not_solved
 WORTH_KEEPING = 0.5
 """What took more than this many seconds to prove goes to `Proofs.keep`."""
 
+_MOST_QUICK_SECONDS = 0.03
+"""What the quick pass over all the positions may take, for each of them."""
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -93,7 +95,8 @@ class SearchOracle:
             return
         watch = _Watch(budget, f"Searching {self.game.rules.name}")
         count, start = len(family.parents), monotonic()
-        Prover(engine, start + count * budget.timeout, watch, quick=True).prove(family, detail)
+        quick_seconds = count * min(budget.timeout / 4, _MOST_QUICK_SECONDS)
+        Prover(engine, start + quick_seconds, watch, quick=True).prove(family, detail)
         seconds_each = budget.timeout - (monotonic() - start) / count
 
         hard = np.flatnonzero(~family.is_proved(detail)).tolist()

@@ -73,26 +73,26 @@ class Prover:
 
     def _values(self, bounds: Bounds) -> None:
         bounds.records["horizon"], bounds.records["enough"] = bounds.plies_left[:, None], 0
-        self._work_on(bounds, lambda: ~bounds.is_exact, _FIRST_ROUND, self.engine.quick_nodes)
+        self._work_on(bounds, lambda: ~bounds.is_exact, _FIRST_ROUND)
 
     def _winners(self, bounds: Bounds) -> None:
         bounds.records["horizon"] = bounds.records["enough"] = bounds.plies_left[:, None]
-        quick_nodes = self.engine.quick_nodes
-        self._work_on(bounds, lambda: ~bounds.winner_is_known, _FIRST_ROUND, quick_nodes)
+        self._work_on(bounds, lambda: ~bounds.winner_is_known, _FIRST_ROUND)
 
     def _witnesses(self, family: Family, detail: Detail) -> None:
         family.pass_down()
         witnesses = Witnesses(family, detail)
         records = family.children.records
         records["horizon"] = records["enough"] = witnesses.horizons
-        nodes = _FIRST_ROUND_FOR_A_WITNESS
-        self._work_on(family.children, witnesses.worth_trying, nodes, nodes)
+        self._work_on(family.children, witnesses.worth_trying, _FIRST_ROUND_FOR_A_WITNESS)
 
-    def _work_on(self, bounds: Bounds, is_open: Callable[[], Mask], first: int, last: int) -> None:
-        """Go round after round until no position is open, or time is up.
-
-        The rounds of `first` to `last` nodes are made in one call, and later ones singly.
-        """
+    def _work_on(self, bounds: Bounds, is_open: Callable[[], Mask], first: int) -> None:
+        """Go round after round, from `first` nodes, until no position is open or time is up."""
+        # Short rounds are made in one call, to save Python's time. But a witness ends the work on
+        # its siblings, which only `is_open` can tell.
+        last = first
+        if first != _FIRST_ROUND_FOR_A_WITNESS:
+            last = self.engine.quick_nodes if self.quick else first * ROUND_GROWTH
         while not (self.quick and last > self.engine.quick_nodes):
             is_closed = ~is_open()
             if is_closed.all() or self._is_over():
