@@ -52,7 +52,7 @@ def comparisons(rows: Iterable[Matchup]) -> Iterator[Comparison]:
     """One for each variant whose rows hold all four match-ups of random and optimal."""
     found = {(r.variant, r.first_player, r.second_player): r for r in rows if r.move is None}
     for variant in dict.fromkeys(key[0] for key in found):
-        keys = [(variant, *pair) for pair in product(("random", "optimal"), repeat=2)]
+        keys = [(variant, one, other) for one, other in product(("random", "optimal"), repeat=2)]
         if all(key in found for key in keys):
             both_random, second_optimal, first_optimal, both_optimal = (found[key] for key in keys)
             skill = (first_optimal.lead - second_optimal.lead) / 2

@@ -34,7 +34,7 @@ class Routes:
 
 def _last_moves(arena: Arena) -> Indexes:
     """The move that ends the route to each position, by a breadth-first search."""
-    first_moves = np.searchsorted(arena.moves.parent, np.arange(len(arena) + 1))
+    first_moves = np.searchsorted(arena.moves.parent, np.arange(len(arena) + 1)).tolist()
     arrivals = np.full(len(arena), _NO_ARRIVAL)
     # Each ring is kept in the order of its routes, so the first move into a position is the one.
     ring = np.array([_ROOT])

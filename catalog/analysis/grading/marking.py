@@ -152,13 +152,14 @@ class Marking:
         if not evaluation.is_exact:
             is_safe = np.where(evaluation.after.proved, is_safe, np.nan)
         shares = np.bincount(choices, is_safe, size) / np.bincount(choices, minlength=size).clip(1)
-        by_token = shares.reshape(-1, 2)[self.places]
+        by_token: Array = shares.reshape(-1, 2)[self.places]
         if not self.game.traits.has_chance:
             return by_token[:, 0]
         weights = self.game.token_weights(self.attempts.positions)
         before_draw = (by_token * weights).sum(axis=1) / weights.sum(axis=1).clip(1)
         after_draw = by_token[np.arange(len(by_token)), self.token]
-        return np.where(self.token == NO_TOKEN, before_draw, after_draw)
+        safety: Array = np.where(self.token == NO_TOKEN, before_draw, after_draw)
+        return safety
 
 
 def _variant(marking: Marking) -> Array:
@@ -175,7 +176,7 @@ def _position(marking: Marking) -> Array:
 
 
 def _turn(marking: Marking) -> Array:
-    return np.array(WINNERS, object)[marking.attempts.positions.turn]
+    return np.array(WINNERS, object).take(marking.attempts.positions.turn)
 
 
 def _outcome(marking: Marking) -> Array:

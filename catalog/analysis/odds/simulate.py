@@ -35,11 +35,14 @@ from catalog.rules.positions import (
     spans,
 )
 from catalog.support.errors import InputError, LimitError, one_of
-from catalog.support.progress import say_count
+from catalog.support.progress import Progress, say_count
 
 MAX_GAMES = 10_000_000
+MAX_GAMES_WITH_LONG_KEYS = 500_000
+"""Every position met is kept, and a key that does not fit an int64 takes far more memory."""
 
 _GAMES_AT_ONCE = 20_000
+_KEYS_AT_ONCE = 20_000
 _KEYS_BEFORE_MERGING = 1_000_000
 _OPENING_LENGTH = 3
 _OPENINGS_LISTED = 10
@@ -51,9 +54,10 @@ def simulate(
 ) -> Simulation:
     if games < 1:
         raise InputError("--games is a number from 1.")
-    if games > MAX_GAMES:
-        raise LimitError(f"--games is at most {MAX_GAMES:,}.")
     game, ties = roster.game, one_of("tie rule", ties, TIE_RULES)
+    most_games = MAX_GAMES_WITH_LONG_KEYS if game.key_type is object else MAX_GAMES
+    if games > most_games:
+        raise LimitError(f"--games is at most {most_games:,} in {game.rules.name}.")
     names = move_names(game, roster.numbering)
     players, exact, notes = _players_and_exact_odds(roster, specs, ties)
     record, random = _Record(game), generator(seed)
@@ -75,7 +79,7 @@ def simulate(
         OpeningCount(tuple(names[action] for action in actions if action != _NOT_PLAYED), count)
         for actions, count in record.openings.most_common(_OPENINGS_LISTED)
     )
-    boards, classes, swap_classes = record.positions_met()
+    boards, classes, swap_classes = record.positions_met(roster.job.progress)
     return Simulation(
         variant=game.rules.name,
         first_player=players[0].name,
@@ -153,7 +157,8 @@ class _SolvedPlayer(Player):
 
     def _edge_numbers(self, parents: Indexes, children: Indexes) -> Array:
         # The 1 leaves a number free for a child that is not in the arena.
-        return parents * (len(self._arena) + 1) + children
+        numbers: Array = parents * (len(self._arena) + 1) + children
+        return numbers
 
 
 class _Record:
@@ -177,13 +182,20 @@ class _Record:
             self.wins += np.bincount(winners, minlength=len(WINNERS))
             self.lengths[length] += len(winners)
 
-    def positions_met(self) -> tuple[int, int, int]:
+    def positions_met(self, progress: Progress) -> tuple[int, int, int]:
         """The numbers of boards, classes and swap classes seen."""
         self._merge_keys()
-        game = self.game
-        classes = distinct(game.symmetry.canonical(game.from_keys(self._distinct_keys)))
-        twins = game.symmetry.canonical(game.from_keys(classes).swapped())
-        return len(self._distinct_keys), len(classes), len(distinct(np.minimum(classes, twins)))
+        keys, symmetry = self._distinct_keys, self.game.symmetry
+        classes, swap_classes = [], []
+        for span in spans(len(keys), _KEYS_AT_ONCE):
+            progress("Counting the positions met", span.start / len(keys))
+            classes.append(distinct(symmetry.canonical(self.game.from_keys(keys[span]))))
+            twins = symmetry.canonical(self.game.from_keys(classes[-1]).swapped())
+            swap_classes.append(np.minimum(classes[-1], twins))
+        class_count, swap_class_count = (
+            len(distinct(np.concatenate(parts))) for parts in (classes, swap_classes)
+        )
+        return len(keys), class_count, swap_class_count
 
     def _merge_keys(self) -> None:
         self._distinct_keys = distinct(np.concatenate([self._distinct_keys, *self._new_keys]))
