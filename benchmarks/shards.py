@@ -110,7 +110,8 @@ def plan(folder: Path) -> None:
     sweep = plan_build(game_of(parse_spec(spec))).sweep
     assert sweep
     sections, solved = sweep.sections, dict[Shard, Solved]()
-    wanted = {sections.shards(26)[len(sections.shards(26)) // 2]}
+    # With its empty cells in three regions, a shard of ply 21 leads to few enough others.
+    wanted = {(*sections.sizes[:-3], *(size - 3 for size in sections.sizes[-3:]))}
     cone = [wanted]
     while wanted := {child for shard in wanted for child in sections.children(shard) if child}:
         cone.append(wanted)
