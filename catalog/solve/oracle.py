@@ -35,8 +35,10 @@ class Oracle(Protocol):
 @runtime_checkable
 class Table(Oracle, Protocol):
     storage: str
-    keep_plies: int | None
-    """The last stored ply, if later ones are worked out on demand."""
+
+    @property
+    def keep_plies(self) -> int | None:
+        """The last stored ply, if later ones are worked out on demand."""
 
     @property
     def tallies(self) -> list[Tally]:
