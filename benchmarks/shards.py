@@ -23,6 +23,7 @@ from catalog.rules.game import game_of
 from catalog.rules.spec import parse_spec
 from catalog.solve.packed.sections import Shard
 from catalog.solve.packed.shards import Solved
+from catalog.store.packed.schemes import scheme_for
 from catalog.store.packed.sweep.cluster import local_cluster
 from catalog.store.sizing import plan_build
 
@@ -117,7 +118,7 @@ def plan(folder: Path) -> None:
         cone.append(wanted)
     for shards in reversed(cone):
         ply = sum(min(shards))
-        solver, start = sweep.scheme.solver(sections, ply), time.process_time()
+        solver, start = scheme_for(sweep.game).solver(sections, ply), time.process_time()
         solved = {
             s: solver.solve(s, [c and solved[c] for c in sections.children(s)], 1) for s in shards
         }

@@ -12,11 +12,10 @@ from catalog.rules.variant import Rules
 from catalog.store.database import LONG_PATIENCE, Database
 from catalog.store.packed.schemes import open_packed
 from catalog.store.planning.options import BuildOptions
-from catalog.store.planning.room import check_room
 from catalog.store.registry import lifecycle
 from catalog.store.registry.records import read_builds, usable_build
 from catalog.store.rows.writer import build_rows
-from catalog.store.sizing import Plan, plan_build
+from catalog.store.sizing import Plan, check_room, plan_build
 from catalog.support.errors import LimitError, StorageError, require_extra
 from catalog.support.progress import Progress, silent
 

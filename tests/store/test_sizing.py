@@ -5,14 +5,15 @@ import pytest
 from support import run
 
 from catalog import Catalog, InputError
-from catalog.store.planning import room, sweep_plan
+from catalog.store import sizing
+from catalog.store.planning import sweep_plan
 
 
 @pytest.fixture(autouse=True)
 def _a_known_machine(monkeypatch):
     """Two cores, 16 GB of memory and 100 GB of free disk."""
     monkeypatch.setattr(sweep_plan, "cores", lambda: 2)
-    for module in (sweep_plan, room):
+    for module in (sweep_plan, sizing):
         monkeypatch.setattr(module, "memory_bytes", lambda: 16 * 10**9)
     leave_free(monkeypatch, 100 * 10**9)
 

@@ -10,11 +10,11 @@ from math import ceil, prod
 from catalog.rules.game import Game
 from catalog.solve.packed.sections import Sections, choose_sections
 from catalog.solve.packed.shards import PlyCost
-from catalog.store.packed.scheme import Scheme
-from catalog.store.packed.sweep.workers import JOBS_AHEAD_PER_SLOT
 from catalog.store.planning.options import LOCAL_CLUSTER, BuildOptions
-from catalog.support.errors import InputError
 from catalog.support.machine import cores, memory_bytes
+
+JOBS_AHEAD_PER_SLOT = 4
+"""Results are taken in order, so a few jobs are queued to keep all busy behind a slow one."""
 
 _PROCESS_BYTES = 3.5e8
 """Python and the libraries, while numba compiles."""
@@ -31,7 +31,8 @@ _SECONDS_WORTH_RESUMING = 20
 
 @dataclass(frozen=True)
 class SweepPlan:
-    scheme: Scheme
+    game: Game
+    costs: list[PlyCost]
     options: BuildOptions
     sections: Sections
     keep_plies: int
@@ -39,14 +40,6 @@ class SweepPlan:
     on_disk: bool
     threads: int
     """Or the workers of a local cluster."""
-
-    @property
-    def game(self) -> Game:
-        return self.scheme.game
-
-    @cached_property
-    def costs(self) -> list[PlyCost]:
-        return self.scheme.costs()
 
     @property
     def is_whole(self) -> bool:
@@ -147,10 +140,12 @@ class SweepPlan:
         return _ESTIMATES_MAY_BE_LOW_BY * in_hand + tables
 
 
-def plan_sweep(scheme: Scheme, options: BuildOptions) -> SweepPlan:
+def plan_sweep(
+    game: Game, costs: list[PlyCost], keep_plies: int, options: BuildOptions
+) -> SweepPlan:
     """The fastest way that fits the memory or, if none does, the way that needs the least."""
-    sections = choose_sections(scheme.game, [cost.boards for cost in scheme.costs()])
-    plan = SweepPlan(scheme, options, sections, _keep_plies(scheme, options), False, cores())
+    sections = choose_sections(game, [cost.boards for cost in costs])
+    plan = SweepPlan(game, costs, options, sections, keep_plies, on_disk=False, threads=cores())
     if _can_stay_in_memory(plan):
         return plan
     for threads in range(cores(), 0, -1):
@@ -177,14 +172,3 @@ def _can_stay_in_memory(plan: SweepPlan) -> bool:
         memory_allowed(options) if options.memory else _SHARE_OF_MACHINE_FOR_PLIES * memory_bytes()
     )
     return _ESTIMATES_MAY_BE_LOW_BY * (plan.memory_bytes - _PROCESS_BYTES) + _PROCESS_BYTES <= room
-
-
-def _keep_plies(scheme: Scheme, options: BuildOptions) -> int:
-    if options.keep_plies is None:
-        return scheme.default_keep_plies()
-    if options.keep_plies < (fewest := scheme.fewest_keep_plies()):
-        raise InputError(
-            f"{scheme.game.rules.name} cannot work out ply {options.keep_plies + 1} on demand.\n"
-            f"Use --keep-plies {fewest} or more."
-        )
-    return min(options.keep_plies, scheme.game.last_ply)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from math import sqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,8 +36,10 @@ _BOARDS_PER_INDEX_ENTRY = 32
 _SAMPLE, _SAMPLE_OF_KEPT = 1000, 150
 _FEWEST_BYTES_PER_VALUE, _MOST_BYTES_PER_VALUE = 0.007, 0.27
 _WEIGHT_OF_WINNING_MOVES = 8
-# Seconds of one core: for a board, for a kept board, for each of its moves, and to compress it.
-_SORTING, _KEEPING, _MOVING, _STORING = 1e-9, 1e-8, 1.5e-9, 4e-9
+# Seconds of one core: for a pattern, for a board; for a kept board, a move of it, and its storing.
+_LISTING, _SORTING = 8e-8, 1e-9
+_KEEPING, _MOVING, _STORING = 1e-8, 1.5e-9, 4e-9
+_PATTERNS_IN_CACHE, _SLOWEST_SORTING = 150_000, 12
 
 
 class OwnTokenScheme(Scheme):
@@ -95,7 +98,8 @@ class OwnTokenScheme(Scheme):
         indexed = boards if kept else boards / 5
         return PlyCost(
             boards=boards,
-            core_seconds=1e-3 + boards * _SORTING + kept * (_KEEPING + empty_cells * _MOVING),
+            core_seconds=_sorting_seconds(boards, layouts.colourings)
+            + kept * (_KEEPING + empty_cells * _MOVING),
             solved_bytes=indexed * 8 / _BOARDS_PER_INDEX_ENTRY + kept,
             storing_seconds=kept * _STORING,
             stored_bytes=kept * self._bytes_per_value(sample[is_kept][:_SAMPLE_OF_KEPT], ply),
@@ -111,6 +115,12 @@ class OwnTokenScheme(Scheme):
         # One move that wins decides a board. One that loses can be avoided.
         weight = 1 if endings.settled_child == WON else _WEIGHT_OF_WINNING_MOVES
         return min(_FEWEST_BYTES_PER_VALUE + weight * settling, _MOST_BYTES_PER_VALUE)
+
+
+def _sorting_seconds(boards: float, patterns: int) -> float:
+    """Sorting slows down as a block's board sets outgrow the processor's caches."""
+    slowdown = min(1 + sqrt(patterns / _PATTERNS_IN_CACHE), _SLOWEST_SORTING)
+    return 1e-3 + patterns * _LISTING + boards * _SORTING * slowdown
 
 
 @lru_cache(maxsize=1)

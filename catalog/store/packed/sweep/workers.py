@@ -7,11 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 from catalog.store.packed.sweep.work import LostShardError
+from catalog.store.planning.sweep_plan import JOBS_AHEAD_PER_SLOT
 
 Result = TypeVar("Result")
-
-JOBS_AHEAD_PER_SLOT = 4
-"""Results are taken in order, so a few must be queued to keep all busy behind a slow one."""
 
 
 class Workers(Protocol):

@@ -17,7 +17,7 @@ from catalog.solve.packed.shards import Solved
 from catalog.store.database import Database
 from catalog.store.packed.directory import Directory, tallies_checksum
 from catalog.store.packed.scheme import KEY_BITS
-from catalog.store.packed.schemes import open_packed
+from catalog.store.packed.schemes import open_packed, scheme_for
 from catalog.store.packed.sweep import workers as local
 from catalog.store.packed.sweep.runner import Runner
 from catalog.store.packed.sweep.tasks import Outcome
@@ -66,14 +66,14 @@ def build_packed(
 def _folder_for(database: Database, plan: SweepPlan) -> FolderWork | None:
     if not plan.on_disk:
         return None
-    rules, scheme = plan.game.rules, plan.scheme.name
+    rules, scheme = plan.game.rules, scheme_for(plan.game).name
     signature = f"{rules.to_json()} {scheme} {SCHEMES[scheme].solver} {plan.sections.regions}"
     return work_folder(database.path, rules.name, plan.options.work, signature)
 
 
 def _workers_for(plan: SweepPlan, progress: Progress) -> AbstractContextManager[Workers]:
     if plan.options.cluster is None:
-        compile_kernels(plan.scheme.compile, progress)
+        compile_kernels(scheme_for(plan.game).compile, progress)
         return local.threads(plan.threads)
     from catalog.store.packed.sweep.cluster import cluster
 
@@ -97,6 +97,7 @@ class _Writer:
     ) -> None:
         self._connection, self._database = connection, database
         self._plan, self._progress = plan, progress
+        self._scheme = scheme_for(plan.game)
         self._next_ply = plan.game.last_ply
         self._is_resumed = False
         self._started, self._boards_solved = time.perf_counter(), 0.0
@@ -104,7 +105,7 @@ class _Writer:
 
     def resume(self) -> bool:
         """Take up a stopped build if there is a sound one like this; otherwise begin afresh."""
-        connection, rules, scheme = self._connection, self._plan.game.rules, self._plan.scheme.name
+        connection, rules, scheme = self._connection, self._plan.game.rules, self._scheme.name
         if stopped := lifecycle.unfinished_build(connection, rules, scheme):
             self.build_id = stopped
             connection.commit()
@@ -141,7 +142,7 @@ class _Writer:
         table = self._table()
 
         def restore(shard: Shard) -> Solved:
-            return self._plan.scheme.restore(self._plan.sections, shard, table.frames_of(shard))
+            return self._scheme.restore(self._plan.sections, shard, table.frames_of(shard))
 
         runner = Runner(self._plan, work, workers, restore, self._say)
         runner.drop_damaged_shards()
@@ -164,7 +165,7 @@ class _Writer:
                 connection.commit()
                 uncommitted = 0
 
-        tallies = plan.scheme.solver(plan.sections, ply).tallies(counts)
+        tallies = self._scheme.solver(plan.sections, ply).tallies(counts)
         shards = plan.sections.shards(ply) if first_keys else []
         directory = Directory(
             tallies_checksum(tallies),
