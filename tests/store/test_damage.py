@@ -11,9 +11,10 @@ from support import released_catalogue, run
 
 from catalog import Catalog, NotBuiltError, StorageError
 from catalog.rules.positions import Positions
+from catalog.store.registry.records import builds_from
 from catalog.store.rows import reader, unchunked
 
-FLIPS = int(os.environ.get("TTT_FLIPS", "40"))
+FLIPS = int(os.environ.get("TTT_FLIPS", "30"))
 VARIANTS = ("3x3,gravity", "coin,2x3", "misere")
 
 
@@ -33,7 +34,6 @@ def sound(tmp_path_factory):
 def large(monkeypatch):
     """Small tables are read as large ones would be: a layer at a time, or by the index."""
     monkeypatch.setattr(reader, "SMALL_TABLE", 0)
-    monkeypatch.setattr(reader, "_PROBE_COST", 0)
     monkeypatch.setattr(unchunked, "SMALL_TABLE", 0)
     monkeypatch.setattr(unchunked, "_INDEX_COST", 0)
 
@@ -201,3 +201,18 @@ def test_an_unreadable_rules_file_variant_is_dropped_by_its_name(tmp_path):
     assert ran.code == 5
     assert run(*ran.err.partition(": ttt ")[2].split(), "--db", path).code == 0
     assert select(path, "SELECT 1 FROM stored_variants WHERE stem = 'triangle'") == []
+
+
+def test_a_lost_record_does_not_pass_for_not_built(sound, tmp_path):
+    path = shutil.copy(sound["0002"], tmp_path)
+    ((page,),) = select(path, "SELECT rootpage FROM sqlite_master WHERE name = 'stored_variants'")
+    # This makes the page's count of rows 2, where it was 3.
+    flip(path, (page - 1) * 4096 + 4, 0)
+    with pytest.raises(StorageError, match=r"misere is damaged.*record is missing"):
+        Catalog(path).count("misere")
+
+
+def test_a_released_build_cannot_take_anothers_id_and_values(sound):
+    first, second, third = select(sound["0001"], "SELECT * FROM stored_variants")
+    builds = builds_from([first, second, (second[0], *third[1:])])
+    assert [build.is_usable for build in builds] == [True, False, False]

@@ -17,8 +17,6 @@ from catalog.store.table import StoredTable
 SMALL_TABLE = 50_000
 """A table of up to this many positions is read whole when it is first asked."""
 
-# Finding a key in its layer costs about as much as putting this many in a DirectTable.
-_PROBE_COST = 2
 _POSITIONS_PER_BATCH = 20_000
 
 
@@ -26,6 +24,8 @@ class RowTable(StoredTable):
     """A layer is read when it is first needed, and then stays in memory."""
 
     storage = "rows"
+    reading_cost = 0.5
+    """What it takes to read a position from the file, if finding one in its layer takes 1."""
 
     def __init__(self, database: Database, build: Build) -> None:
         super().__init__(database, build)
@@ -92,7 +92,7 @@ class RowTable(StoredTable):
         if size <= SMALL_TABLE:
             every = Layer.join([self.layer(ply) for ply in self.position_ids])
             return every[np.argsort(every.keys)]
-        if fits_direct_table(self.game) and self._probed * _PROBE_COST > size:
+        if fits_direct_table(self.game) and self._probed > self.reading_cost * size:
             return DirectTable(self.game, map(self.layer, self.position_ids))
         return None
 

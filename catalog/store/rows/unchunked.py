@@ -30,6 +30,8 @@ _POSITIONS_AT_ONCE = 50_000
 
 
 class UnchunkedRows(RowTable):
+    reading_cost = 15
+
     def __init__(self, database: Database, build: Build) -> None:
         super().__init__(database, build)
         self._unchecked = self.unchecked_summary()
