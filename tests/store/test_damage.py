@@ -5,12 +5,14 @@ import random
 import shlex
 import shutil
 
+import numpy as np
 import pytest
 from store.spoiling import build_id, execute, flip, select, wreck_tree
 from support import released_catalogue, run
 
 from catalog import Catalog, NotBuiltError, StorageError
-from catalog.rules.positions import Positions
+from catalog.notation.printing import parse_positions
+from catalog.rules.positions import FIRST, Positions
 from catalog.store.registry.records import builds_from
 from catalog.store.rows import reader, unchunked
 
@@ -160,7 +162,8 @@ def test_a_row_found_by_the_index_is_checked(sound, tmp_path, large, damage):
     ((board,),) = select(path, f"SELECT board FROM positions WHERE id = {WON}")
     execute(path, damage)
     with Catalog(path) as catalog, pytest.raises(StorageError, match="damaged"):
-        catalog.lookup_array([board], "3x3,gravity")
+        table = catalog._solved("3x3,gravity")
+        table.probe(parse_positions(table.rules, [board], np.array([FIRST])))
 
 
 def test_the_last_bit_of_released_odds_is_checked(sound, tmp_path):
