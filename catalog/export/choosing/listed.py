@@ -44,7 +44,7 @@ class Sieve:
 
     def tries_to_list(self) -> int:
         if self.table.storage != "rows":
-            return self.layouts.size // self.table.game.symmetry.order
+            return self.layouts.size // int(self.table.game.symmetry.order)
         listed = [tally for tally in self.table.tallies if tally.ply in self.plies]
         return sum(t.boards if self.unit == Unit.BOARDS else t.classes for t in listed)
 

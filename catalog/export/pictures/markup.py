@@ -14,7 +14,7 @@ FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _WIDTH_OF_A_LETTER = 0.54
 
 
-def add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
+def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
     """A new last child. In an attribute's name, _ stands for -."""
     child = SubElement(parent, tag)
     child.text = None if text is None else printable(text)

@@ -80,7 +80,8 @@ def _grid(sides: tuple[int, ...], pitch: float) -> Places:
         across = -(-across // 2)
     width, height = (columns - 1) * pitch + CELL, (rows - 1) * pitch + CELL
     room_for_name = 22 if outer else 0
-    layers, centres = [], {}
+    layers: list[Layer] = []
+    centres: dict[int, Point] = {}
     for number, index in enumerate(indexes):
         left = number % across * (width + _GAP)
         top = number // across * (height + _GAP + room_for_name) + room_for_name

@@ -100,7 +100,8 @@ def _dearest_with_a_rival(choices: Indexes, costs: Array) -> Indexes:
     order = np.lexsort((costs.round(9), choices))
     same_as_next = choices[order][:-1] == choices[order][1:]
     has_rival, is_last = np.append(False, same_as_next), np.append(~same_as_next, True)
-    return order[has_rival & is_last]
+    dearest: Indexes = order[has_rival & is_last]
+    return dearest
 
 
 def _sequels(game: Game, positions: Positions) -> tuple[Indexes, Keys]:
