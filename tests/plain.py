@@ -3,21 +3,27 @@
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise, product
+from operator import mod
 
 SIDES = ("first", "second")
 
 
 class Plain:
-    """A position is (flat board, turn), with turn 0 for first."""
+    """A position is (flat board, turn), with turn 0 for first.
+
+    Where marks vanish, the board ends in its ages as the catalogue writes them: `XO.......@1-2`.
+    """
 
     def __init__(
         self, board=(3, 3), k=None, shape=None, points=None, lines=None, links=(), tokens="own",
         p=Fraction(1, 2), bag=None, goal="line", gravity=False, pieces=None, move="slide",
+        vanish=None, reuse=False, wrap=False, blocked=(),
     ):  # fmt: skip
         places = list(product(*map(range, board)))
         self.cells, self.columns = points or len(places), board[-1]
         self.tokens, self.p, self.goal = tokens, p, goal
         self.gravity, self.pieces, self.fly = gravity, pieces, move == "fly"
+        self.vanish, self.reuse = vanish, reuse
         self.bag = bag or (self.cells // 2 + 1,) * 2
         runs = [
             [
@@ -30,7 +36,10 @@ class Plain:
         ]
 
         def numbered(groups):
-            return [[places.index(c) for c in g] for g in groups if all(c in places for c in g)]
+            if wrap:
+                groups = [[tuple(map(mod, place, board)) for place in g] for g in groups]
+            fitting = [g for g in groups if len(set(g) & set(places)) == len(g)]
+            return [[places.index(place) for place in g] for g in fitting]
 
         self.lines = numbered(_placements(shape, board) if shape else runs)
         self.links = {pair for run in numbered(runs) for pair in pairwise(run)}
@@ -38,7 +47,7 @@ class Plain:
         if lines:
             self.lines = [[point - 1 for point in line] for line in lines]
         self.lines = {frozenset(line) for line in self.lines}
-        self.start = ("." * self.cells, 0)
+        self.start = ("".join("#" if c + 1 in blocked else "." for c in range(self.cells)), 0)
         self.result, self.value = cache(self.result), cache(self.value)
         self.children = {}
         waiting = [self.start]
@@ -47,7 +56,7 @@ class Plain:
             if position not in self.children:
                 self.children[position] = {} if self.result(position) else self.moves(position)
                 waiting += self.children[position].values()
-        self.looping = self._retrograde() if pieces else None
+        self.looping = self._retrograde() if pieces or vanish else None
 
     def chances(self, board):
         if self.tokens == "coin":
@@ -61,11 +70,9 @@ class Plain:
         tokens = tokens or [token for token, chance in self.chances(board).items() if chance]
         empty = [cell for cell in range(self.cells) if board[cell] == "."]
         if self.gravity:
-            empty = [cell for cell in empty if cell + self.columns not in empty]
-
-        def put(marks, cell, mark):
-            return marks[:cell] + mark + marks[cell + 1 :]
-
+            empty = [cell for cell in empty if "." not in board[cell :: self.columns][1:]]
+        if self.vanish:
+            return self.vanishing_moves(position, empty)
         if not self.pieces or board.count(tokens) < self.pieces:
             return {f"{t}{c + 1}": (put(board, c, t), 1 - turn) for c in empty for t in tokens}
         return {
@@ -74,15 +81,33 @@ class Plain:
             if board[source] == tokens and (self.fly or (source, c) in self.links)
         }
 
+    def vanishing_moves(self, position, empty):
+        (board, _, ages), turn = position[0].partition("@"), position[1]
+        token, order = "XO"[turn], ages.split("-") if ages else []
+        if board.count(token) == self.vanish:
+            oldest = next(int(number) - 1 for number in order if board[int(number) - 1] == token)
+            board = put(board, oldest, ".")
+            order.remove(str(oldest + 1))
+            empty = [*empty, oldest] if self.reuse else empty
+        return {
+            f"{token}{c + 1}": (
+                f"{put(board, c, token)}@{'-'.join([*order, str(c + 1)])}",
+                1 - turn,
+            )
+            for c in empty
+        }
+
     def result(self, position):
         board, turn = position
         for mark in "X" if self.goal == "breaker" else "XO":
             if any(all(board[cell] == mark for cell in line) for line in self.lines):
-                winner = {"line": 1 - turn, "misere": turn}.get(self.goal, "XO".index(mark))
-                return SIDES[winner]
+                winner = {"line": 1 - turn, "misere": turn, "order": 0}
+                return SIDES[winner.get(self.goal, "XO".index(mark))]
         if self.moves(position):
             return None
-        return SIDES[1 - turn] if self.pieces else "second" if self.goal == "breaker" else "draw"
+        if self.pieces:
+            return SIDES[1 - turn]
+        return "second" if self.goal in ("breaker", "order") else "draw"
 
     def value(self, position):
         """(winner, plies, odds as fractions for first, second and draw)."""
@@ -113,6 +138,10 @@ class Plain:
             if not found:
                 return known
             known |= found
+
+
+def put(marks, cell, mark):
+    return marks[:cell] + mark + marks[cell + 1 :]
 
 
 def _certain(winner, plies):

@@ -5,17 +5,15 @@ two. Inside the library X is always the first player's token, so a game that O b
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from catalog.notation.boards import Written
 from catalog.notation.printing import print_boards, print_positions
-from catalog.rules.ages import queues_of
 from catalog.rules.game import Game, game_of
 from catalog.rules.positions import (
     FIRST,
-    NO_CELL,
     SECOND,
     TOKENS,
     Array,
@@ -24,12 +22,12 @@ from catalog.rules.positions import (
     O,
     Positions,
     X,
-    bits_at,
     marks_in,
 )
 from catalog.rules.reach import Fault, faults
 from catalog.rules.reach.history import find_histories
-from catalog.rules.reach.reasons import why_unreachable
+from catalog.rules.reach.reasons import why_ages_unusable, why_unreachable
+from catalog.rules.reach.written_ages import AgeOrder, orders_of, place_ages
 from catalog.rules.variant import Rules
 from catalog.solve.oracle import Table
 from catalog.solve.values import Values
@@ -37,9 +35,6 @@ from catalog.support.errors import CatalogError, InputError, UnreachableError, o
 
 UNSAID = -1
 NOT_CHECKED = "Whether any order of moves leads to this board was not checked: it is too hard."
-
-Ages = Sequence[tuple[int, ...] | None]
-"""For each board, the cells of its marks, oldest first; None where they were not written."""
 
 
 @dataclass(frozen=True)
@@ -94,17 +89,16 @@ def read_positions(
     o: Bitboards,
     first: Array | int = UNSAID,
     turn: Array | int = UNSAID,
-    ages: Ages | None = None,
+    ages: Sequence[AgeOrder] | None = None,
 ) -> Reading:
     """Take the first reading of each board that the hints allow and that is reachable.
 
     X began if that is possible, and once play can loop it is X's turn if that is possible.
     """
     count = len(x)
-    boards = Positions(x, o, marks_in(x | o) & 1)
-    queue, age_faults = _queues(game, boards, ages)
-    boards = Positions(x, o, boards.turn, queue)
     first, turn = np.broadcast_to(first, count), np.broadcast_to(turn, count)
+    boards = Positions(x, o, marks_in(x | o) & 1)
+    boards, age_faults = place_ages(game, boards, ages, first, turn)
     nearest = Reading(
         positions=boards[np.arange(count)],
         began=np.zeros(count, np.int64),
@@ -114,7 +108,8 @@ def read_positions(
     )
     judged = np.zeros(count, bool)
     for beginner, token_to_move in _readings(game):
-        at = np.flatnonzero((nearest.fault > Fault.AGES_OF_OTHER_CELLS) & (first != 1 - beginner))
+        is_open = (nearest.fault != Fault.NONE) & (age_faults == Fault.NONE)
+        at = np.flatnonzero(is_open & (first != 1 - beginner))
         if not len(at):
             continue
         positions = _as_read(boards[at], beginner, token_to_move)
@@ -137,39 +132,9 @@ def _readings(game: Game) -> Iterator[tuple[int, int | None]]:
 
 
 def _as_read(boards: Positions, beginner: int, token_to_move: int | None) -> Positions:
-    turn, queue = boards.turn, boards.queue
     if token_to_move is not None:
-        turn = np.full(len(boards), token_to_move ^ beginner)
-    if queue is not None:
-        # Where no ages were written, each player has one mark at most, and the mover's is older.
-        unwritten = (queue[:, -1] == NO_CELL).nonzero()[0]
-        older, newer = (boards.x, boards.o) if token_to_move == X else (boards.o, boards.x)
-        queue[unwritten, -2:] = _only_cells(np.column_stack((older, newer))[unwritten])
-    return Positions(boards.x, boards.o, turn, queue).swapped(beginner == O)
-
-
-def _only_cells(bitboards: Bitboards) -> Array:
-    """The one cell of each bitboard, or NO_CELL for an empty one."""
-    return marks_in(bitboards - 1)
-
-
-def _queues(game: Game, boards: Positions, ages: Ages | None) -> tuple[Array | None, Array]:
-    """The boards' queues of ages, if the game has ages, and what is wrong with those written."""
-    fault = np.full(len(boards), Fault.NONE, np.int8)
-    written = np.zeros(len(boards), bool)
-    if ages is not None:
-        written = np.array([order is not None for order in ages], bool)
-    if game.traits.board_fixes_position:
-        fault[written] = Fault.AGES_UNWANTED
-        return None, fault
-    orders = [order or () for order in ages] if ages is not None else [()] * len(boards)
-    queue = queues_of(orders, game.last_ply)
-    has_several_orders = (marks_in(boards.x) > 1) | (marks_in(boards.o) > 1)
-    fault[~written & has_several_orders] = Fault.AGES_MISSING
-    fits = boards.ply <= game.last_ply
-    differs = bits_at(queue).sum(axis=1) != (boards.x | boards.o)
-    fault[written & fits & differs] = Fault.AGES_OF_OTHER_CELLS
-    return queue, fault
+        boards = replace(boards, turn=np.full(len(boards), token_to_move ^ beginner))
+    return boards.swapped() if beginner == O else boards
 
 
 def _judge(
@@ -219,7 +184,7 @@ def position_texts(
         at = at[positions.turn[at] == SECOND]
         would_be_misread = ~game.has_line(positions.x[at])
     else:
-        usual = read_positions(game, None, seen.x[at], seen.o[at], ages=_ages_of(seen[at]))
+        usual = read_positions(game, None, seen.x[at], seen.o[at], ages=orders_of(seen[at]))
         would_be_misread = (usual.began != began) | (usual.positions.turn != positions.turn[at])
     for index in at[would_be_misread].tolist():
         mover = began if positions.turn[index] == FIRST else 1 - began
@@ -227,25 +192,13 @@ def position_texts(
     return texts
 
 
-def _ages_of(positions: Positions) -> Ages | None:
-    if positions.queue is None:
-        return None
-    return [tuple(cell for cell in row if cell != NO_CELL) for row in positions.queue.tolist()]
-
-
 def unreachable(game: Game, reading: Reading, index: int = 0) -> CatalogError:
     """The error for one board of a reading, with its reason."""
     began, position = int(reading.began[index]), reading.positions[index : index + 1]
-    fault, name = int(reading.fault[index]), game.rules.name
-    (board,) = print_boards(game.rules, position.swapped(began == O))
-    match fault:
-        case Fault.AGES_UNWANTED:
-            return InputError(f"Marks have no ages in {name}. Leave out the @ and what follows.")
-        case Fault.AGES_MISSING | Fault.AGES_OF_OTHER_CELLS:
-            return InputError(
-                f"In {name} the board alone does not say which marks are oldest.\n"
-                f"Give the game with --moves, or the cells of all the marks, oldest first, "
-                "as in XO./.X./..O@1-2-5-9."
-            )
+    fault, seen = int(reading.fault[index]), position.swapped(began == O)
+    if problem := why_ages_unusable(game, seen, fault):
+        (board,) = print_boards(game.rules, seen)
+        return InputError(f"{board} {problem}")
+    (text,) = print_positions(game.rules, seen)
     reason = why_unreachable(game, position, fault, began)
-    return UnreachableError(f"{board} is not reachable in {name}: {reason}.")
+    return UnreachableError(f"{text} is not reachable in {game.rules.name}: {reason}.")

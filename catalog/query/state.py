@@ -78,7 +78,9 @@ class GameState:
                 return f"column {cell + 1} is full"
             (cell,) = landing
         token = None if move.token is None else move.token ^ self.began
-        numbers = cell_numbers(game.rules, self.numbering)
+        # A column's number would not say which of its cells is meant.
+        by_column = numbering_of(game.rules, self.numbering) == "column"
+        numbers = cell_numbers(game.rules, "one" if by_column else self.numbering)
         return why_illegal(game, position, Attempt(move.source, cell, token), self.began, numbers)
 
 

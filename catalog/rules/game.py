@@ -221,13 +221,6 @@ class Game:
             return []
         return [2 * step + X, 2 * step + O] if token is None else [2 * step + token]
 
-    def last_moves(self, position: Positions) -> tuple[Array, Positions]:
-        """Use `reach.history.parents_of`."""
-        from catalog.rules.reach.history import predecessors
-
-        moves, before = predecessors(self, position)
-        return moves.action, before
-
     def most_moves(self, ply: int) -> int:
         """No position of this ply has more moves."""
         cells = self.open_cells - ply

@@ -77,13 +77,6 @@ class Positions:
             np.concatenate(queues) if queues else None,
         )
 
-    @classmethod
-    def from_keys(cls, keys: Keys, cells: int) -> Positions:
-        """Use `Game.from_keys`, which keeps the ages."""
-        from catalog.rules.keys import KeyScheme
-
-        return KeyScheme(cells, 0).positions(keys)
-
     def __len__(self) -> int:
         return len(self.x)
 
@@ -150,10 +143,14 @@ def planes_of(bitboards: Bitboards, cells: int) -> Planes:
 
 def bitboards_of(planes: Planes) -> Bitboards:
     """The inverse of `planes_of`."""
-    packed = np.packbits(planes, axis=1, bitorder="little")
-    octets = np.zeros((len(planes), 8), np.uint8)
-    octets[:, : packed.shape[1]] = packed
-    return octets.view("<i8")[:, 0]
+    # Packing one flat array is several times faster than packing rows, so rows become whole words.
+    count, cells = planes.shape
+    word = next(bits for bits in (8, 16, 32, 64) if bits >= cells)
+    if cells < word:
+        padded = np.zeros((count, word), bool)
+        padded[:, :cells] = planes
+        planes = padded
+    return np.packbits(planes.ravel(), bitorder="little").view(f"<u{word // 8}").astype(np.int64)
 
 
 def subset_sums(weights: Array) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Array, Positions
+from catalog.rules.positions import Array, Counts, Keys, Positions
 from catalog.solve.values import MISSING, NO_PLIES, Values
 
 
@@ -27,7 +27,7 @@ class Tally:
     twin_plies: int = NO_PLIES
 
 
-def multiplicities(game: Game, positions: Positions) -> tuple[Array, Array]:
+def multiplicities(game: Game, positions: Positions) -> tuple[Counts, Counts]:
     """How many boards and how many classes each stored position stands for."""
     classes = np.ones(len(positions), np.int64)
     if game.traits.tokens_interchangeable:
@@ -36,25 +36,39 @@ def multiplicities(game: Game, positions: Positions) -> tuple[Array, Array]:
     return game.symmetry.orbit_sizes(positions) * classes, classes
 
 
-def tally_layer(game: Game, ply: int, keys: Array, values: Values) -> list[Tally]:
+def tally_layer(game: Game, ply: int, keys: Keys, values: Values) -> list[Tally]:
     """The tallies of one ply, from all of its sorted stored keys and their values."""
     positions = game.from_keys(keys)
     boards, classes = multiplicities(game, positions)
     twin_keys = game.stored_keys(positions.swapped())
     twin = np.searchsorted(keys, twin_keys).clip(max=len(keys) - 1)
-    paired = (keys[twin] == twin_keys) & ((twin_keys != keys) | (classes == 2))
-    traits = (
-        positions.turn,
-        values.winner,
-        values.plies,
-        np.where(paired, values.winner[twin], MISSING),
-        np.where(paired, values.plies[twin], NO_PLIES),
-    )
-    code = np.zeros(len(keys), np.int64)
-    for trait in traits:
-        code = code * (int(trait.max()) - MISSING + 1) + trait - MISSING
-    _, first, kind = np.unique(code, return_index=True, return_inverse=True)
-    turn, winner, plies, twin_winner, twin_plies = (trait[first] for trait in traits)
-    totals = (np.bincount(kind, counts).astype(np.int64) for counts in (boards, classes))
-    rows = np.stack((turn, winner, plies, *totals, twin_winner, twin_plies), axis=1)
-    return [Tally(ply, *row) for row in rows.tolist()]
+    twin_is_reachable = keys[twin] == twin_keys
+    twin_is_another_class = (twin_keys != keys) | (classes == 2)
+    is_paired = twin_is_reachable & twin_is_another_class
+    shared = {
+        "turn": positions.turn,
+        "winner": values.winner,
+        "plies": values.plies,
+        "twin_winner": np.where(is_paired, values.winner[twin], MISSING),
+        "twin_plies": np.where(is_paired, values.plies[twin], NO_PLIES),
+    }
+    _, examples, group = np.unique(_codes(*shared.values()), return_index=True, return_inverse=True)
+    board_totals, class_totals = np.bincount(group, boards), np.bincount(group, classes)
+    return [
+        Tally(
+            ply=ply,
+            boards=int(board_totals[number]),
+            classes=int(class_totals[number]),
+            **{name: int(column[example]) for name, column in shared.items()},
+        )
+        for number, example in enumerate(examples)
+    ]
+
+
+def _codes(*columns: Array) -> Array:
+    """One number for each distinct row of these columns, none of which goes below MISSING."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        radix = int(column.max()) - MISSING + 1
+        codes = codes * radix + column - MISSING
+    return codes

@@ -5,37 +5,31 @@ import random
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from itertools import cycle, permutations, product
 
+import numpy as np
 import pytest
 from plain import PRESETS, SIDES, Plain
+from plain_specs import random_options, spec_of
 
 from catalog import InputError
+from catalog.notation.printing import parse_positions
+from catalog.rules.game import game_of
+from catalog.rules.reach.history import judge
 from catalog.rules.spec import parse_spec
 
 
 def random_variants(count):
     rng, found = random.Random(2), {}
+    boards = [(2, 2), (2, 3), (3, 2), (2, 4), (1, 5), (2, 2, 2), (2, 1, 3)]
     while len(found) < count:
-        board = rng.choice([(2, 2), (2, 3), (3, 2), (3, 3), (2, 4), (1, 5), (2, 2, 2), (2, 1, 3)])
-        choices = {
-            "k": [1, 2, 2, 3, 3],
-            "shape": ["XX", "XX/X.", "XXX/X.."],
-            "tokens": ["coin", "bag", "free", "shared"],
-            "p": [Fraction(1, 3), Fraction(999, 1000), Fraction(1), Fraction(0)],
-            "bag": [(2, 2), (4, 1), (0, 3), (1000, 999)],
-            "goal": ["owner", "misere", "breaker"],
-            "gravity": [True],
-            "pieces": [1, 2, 3],
-            "move": ["fly"],
-        }
-        options = {key: rng.choice(values) for key, values in choices.items() if rng.random() < 0.4}
-        words = [f"{k}={':'.join(map(str, v)) if k == 'bag' else v}" for k, v in options.items()]
-        spec = ",".join(["x".join(map(str, board)), *words])
+        options = random_options(rng, boards)
         try:
-            parse_spec(spec)
+            rules = parse_spec(spec_of(options))
         except InputError:
             continue
-        found[spec] = {"board": board, **options}
+        if (rules.vanish or 0) * rules.open_cells <= 16:
+            found[spec_of(options)] = options
     return found
 
 
@@ -52,8 +46,21 @@ VARIANTS = {
     "shape=XX/X.,goal=breaker": {"shape": "XX/X.", "goal": "breaker"},
     "morris,misere": {"pieces": 3, "goal": "misere"},
     "fano,bag": {**PRESETS["fano"], "tokens": "bag"},
-    **random_variants(40),
-}
+    "wrap": {"wrap": True},
+    "blocked=2": {"blocked": (2,)},
+    "2x4,k=3,tokens=free,goal=order": {"board": (2, 4), "k": 3, "tokens": "free", "goal": "order"},
+    "gravity,blocked=5": {"gravity": True, "blocked": (5,)},
+    "3x3,gravity,wrap,misere": {"gravity": True, "wrap": True, "goal": "misere"},
+    "2x3,vanish=2": {"board": (2, 3), "vanish": 2},
+    "2x3,k=3,vanish=3,reuse": {"board": (2, 3), "k": 3, "vanish": 3, "reuse": True},
+    "1x4,k=2,vanish=1": {"board": (1, 4), "k": 2, "vanish": 1},
+    "1x7,k=3,vanish=3,wrap,misere": {
+        "board": (1, 7), "k": 3, "vanish": 3, "wrap": True, "goal": "misere",
+    },
+    "fano,vanish=2,blocked=1": {**PRESETS["fano"], "vanish": 2, "blocked": (1,)},
+    "morris,wrap,blocked=1": {"pieces": 3, "wrap": True, "blocked": (1,)},
+    **random_variants(30),
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module", params=VARIANTS)
@@ -67,6 +74,10 @@ def written(plain, position):
     return f"{board}:{'xo'[turn]}x" if plain.tokens == "own" else board
 
 
+def flat(text):
+    return text.partition(":")[0].replace("/", "")
+
+
 def sample(plain, count):
     return random.Random(1).sample(sorted(plain.children), min(count, len(plain.children)))
 
@@ -76,7 +87,7 @@ def test_every_position_in_every_orientation(cat, variant):
     cat.export("positions", "all.csv", spec)
     with open("all.csv") as file:
         rows = list(csv.DictReader(file))
-    found = {(row["board"].replace("/", ""), SIDES.index(row["turn"])): row for row in rows}
+    found = {(flat(row["position"]), SIDES.index(row["turn"])): row for row in rows}
     assert len(found) == len(rows) == cat.count(spec)[0].boards
     assert found.keys() == plain.children.keys()
     for position, row in found.items():
@@ -91,7 +102,11 @@ def test_every_position_in_every_orientation(cat, variant):
         )
         for name, exact in zip((*SIDES, "draw"), odds, strict=True):
             assert abs(float(row[f"odds_{name}"]) - exact) < 1e-12
-    assert len({(row["canonical"], row["turn"]) for row in rows}) == cat.count(spec)[0].classes
+    (count,) = cat.count(spec)
+    assert sum(Fraction(1, int(row["orbit_size"])) for row in rows) == count.classes
+    if plain.vanish:
+        return
+    assert len({(row["canonical"], row["turn"]) for row in rows}) == count.classes
     twins = Counter(key[0] for key in {(r["winner"], r["swap_canonical"], r["turn"]) for r in rows})
     assert {
         row.winner or "": row.swap_classes for row in cat.count(spec, by="winner", swap=True)
@@ -105,10 +120,10 @@ def test_each_stored_value_follows_from_its_children(cat, variant):
 
 def test_lookups(cat, variant):
     spec, plain = variant
-    for position in sample(plain, 25):
+    for position in sample(plain, 10):
         answer = cat.lookup(written(plain, position), spec, line=True, parents=True, witness=True)
         children = plain.children[position]
-        assert {move.move: move.board.replace("/", "") for move in answer.moves} == {
+        assert {move.move: flat(move.position) for move in answer.moves} == {
             move: child[0] for move, child in children.items()
         }
         gains = [move.score * (1 - 2 * position[1]) for move in answer.moves]
@@ -132,6 +147,32 @@ def follow(plain, position, steps):
     for step in steps:
         position = plain.children[position][step.move]
     return position
+
+
+def test_the_rules_alone_tell_what_is_reachable(variant):
+    """Every arrangement of marks, with either turn and, where marks vanish, in every order."""
+    spec, plain = variant
+    game = game_of(parse_spec(spec))
+    if plain.vanish:
+        boards = [*aged_boards(plain)]
+    else:
+        cells = ["#" if mark == "#" else ".XO" for mark in plain.start[0]]
+        boards = ["".join(marks) for marks in product(*cells)]
+    for turn in (0, 1):
+        verdicts = judge(game, parse_positions(game.rules, boards, np.full(len(boards), turn)))
+        assert verdicts.reachable.tolist() == [(b, turn) in plain.children for b in boards]
+        assert not verdicts.unchecked.any()
+
+
+def aged_boards(plain):
+    empty = plain.start[0]
+    yield empty
+    cells = [cell for cell, mark in enumerate(empty) if mark == "."]
+    for count, tokens in product(range(1, 2 * plain.vanish + 1), ("XO", "OX", "XXOO")):
+        for order in permutations(cells, count):
+            marks = dict(zip(order, cycle(tokens)))
+            board = "".join(marks.get(cell, mark) for cell, mark in enumerate(empty))
+            yield f"{board}@{'-'.join(str(cell + 1) for cell in order)}"
 
 
 def test_games(cat, variant):

@@ -1,5 +1,6 @@
 """Figures that were published, or computed by a separate solver."""
 
+from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -25,6 +26,12 @@ DRAW = ("draw", None)
         ("2x2x2", 233, 11, None, (168, 0, 0), ("first", 3)),
         ("3x4", 111973, 28275, None, (20312, 12070, 28), ("first", 7)),
         ("4x4,gravity", 161029, 80541, None, (13006, 8398, 5336), DRAW),
+        ("vanishing", 128170, 16030, None, (6768, 5328, 0), ("first", 13)),
+        ("wrap", 5194, None, None, None, ("first", 7)),
+        ("blocked=1", 2023, None, None, None, DRAW),
+        ("blocked=2", 2003, None, None, None, DRAW),
+        ("blocked=5", 2043, None, None, None, DRAW),
+        ("tokens=free,goal=order", 18753, None, None, None, ("first", 5)),
         ("4x4,k=3", 6036001, 756387, None, None, ("first", 5)),
         ("4x5,k=4,gravity", 3945711, None, None, None, DRAW),
     ],
@@ -47,6 +54,19 @@ def test_classic_by_ply(cat):
     won = [cat.count(ply=ply, winner="first")[0].classes for ply in range(10)]
     assert won == [0, 0, 7, 9, 85, 67, 139, 70, 23, 12]
     assert [row.classes for row in cat.count(terminal=True, by="winner")] == [91, 44, 3]
+
+
+def test_vanishing_marks(cat):
+    start = cat.lookup(None, "vanishing")
+    assert [move.move for move in start.moves if move.winner == "first"] == ["X2", "X4", "X6", "X8"]
+    outcomes = Counter()
+    for row in cat.count("vanishing", terminal=False, by="turn,winner"):
+        outcome = "draw" if row.winner == "draw" else "win" if row.winner == row.turn else "loss"
+        outcomes[outcome] += row.boards
+    assert outcomes == {"win": 78613, "loss": 24268, "draw": 13193}
+    longest = "SELECT max(plies) FROM positions WHERE variant = 'vanishing'"
+    assert [*map(tuple, cat.sql(longest))] == [(17,)]
+    assert cat.lookup(None, "vanishing,reuse").winner == "draw"
 
 
 def test_classic_games(cat):

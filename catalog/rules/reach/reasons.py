@@ -5,6 +5,7 @@ first player's, and the words use the user's tokens.
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from catalog.rules.game import PLACED, Game
@@ -27,6 +28,23 @@ class Attempt(NamedTuple):
     source: int
     cell: int
     token: int | None
+
+
+def why_ages_unusable(game: Game, position: Positions, fault: int) -> str | None:
+    """What is wrong with the ages written after one board, to follow that board in a message."""
+    name = game.rules.name
+    if fault == Fault.AGES_UNWANTED:
+        return f"has ages, and marks have none in {name}. Leave out the @ and its cells."
+    if fault not in (Fault.AGES_MISSING, Fault.AGES_OF_OTHER_CELLS):
+        return None
+    in_turn = zip_longest(cells_of(position.x[0]), cells_of(position.o[0]))
+    example = "-".join(str(cell + 1) for pair in in_turn for cell in pair if cell is not None)
+    if fault == Fault.AGES_OF_OTHER_CELLS:
+        return f"has ages for other cells than its marks. Name each once, as in @{example}."
+    return (
+        f"needs the ages of its marks in {name}, as the oldest vanishes first.\n"
+        f"Add their cells, oldest first, as in @{example}, or give the game with --moves."
+    )
 
 
 def why_unreachable(game: Game, position: Positions, fault: int, began: int) -> str:
