@@ -72,7 +72,11 @@ class Catalog:
     ) -> None:
         database = Database(Path(path or default_path()), read_only, busy_timeout)
         self._tablebases = Tablebases(database, files)
-        self._settings = {"read_only": read_only, "files": files, "busy_timeout": busy_timeout}
+        self._settings: dict[str, Any] = {
+            "read_only": read_only,
+            "files": files,
+            "busy_timeout": busy_timeout,
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process opens the same file for itself.

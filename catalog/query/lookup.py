@@ -1,6 +1,8 @@
 """The value of one position and of each of its moves."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -62,8 +64,9 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
     (value,) = spelled(game, evaluation.values)
     if value.score is None or not (complete or allows_partial(game)):
         raise _not_solved(state, value, moves)
+    score, odds = value.score, value.odds
     if question.token is not None and moves:
-        value = _after_the_draw(value, moves)
+        score, odds = _after_the_draw(moves)
 
     notes = list(state.notes)
     if not complete:
@@ -90,8 +93,8 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
         terminal=not len(evaluation.moves),
         winner=value.winner,
         plies=value.plies,
-        score=value.score,  # type: ignore[arg-type]
-        odds=value.odds,
+        score=score,
+        odds=odds,
         moves=moves,
         notes=tuple(notes),
         source=evaluation.source,
@@ -116,7 +119,7 @@ def _moves(
     actions = evaluation.moves.action[order] ^ state.began
     is_best = evaluation.best[order]
     if not evaluation.is_exact:
-        is_best = np.where(evaluation.best_is_known[order], is_best, None)  # type: ignore[call-overload]
+        is_best = np.where(evaluation.best_is_known[order], is_best, np.array(None))
     columns = zip(
         actions.tolist(),
         game.cell[actions].tolist(),
@@ -138,21 +141,22 @@ def _moves(
             text,
             best,
             OUTCOMES[outcome] if outcome >= 0 else None,
-            *value,
+            value.winner,
+            value.plies,
+            value.score,
+            value.odds,
             at_most,
         )
         for action, cell, token, board, text, best, outcome, value, at_most in columns
     )
 
 
-def _after_the_draw(value: Value, moves: tuple[Move, ...]) -> Value:
+def _after_the_draw(moves: tuple[Move, ...]) -> tuple[Fraction, Odds | None]:
     """The value once the token is known: that of its best moves, each as likely as the others."""
-    tied = [move.odds for move in moves if move.best]
-    odds = None
-    if all(tied):
-        shares = np.mean([(each.first, each.second, each.draw) for each in tied if each], axis=0)
-        odds = Odds(*shares.tolist())
-    return value._replace(score=moves[0].score, odds=odds)
+    best = [move for move in moves if move.best]
+    shares = [astuple(move.odds) for move in best if move.odds]
+    odds = Odds(*np.mean(shares, axis=0).tolist()) if len(shares) == len(best) else None
+    return cast(Fraction, best[0].score), odds
 
 
 def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotSolvedError:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 from threading import Event
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeGuard, runtime_checkable
 
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import Positions
@@ -52,6 +52,11 @@ class Table(Oracle, Protocol):
 
     def games(self) -> list[GameTally] | None:
         """The complete games by winner and length, or None if there are infinitely many."""
+
+
+def is_table(oracle: Oracle) -> TypeGuard[Table]:
+    # isinstance would read `tallies`, which can mean checking a whole table.
+    return hasattr(oracle, "storage")
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,8 @@ class Values:
         """P(first wins) − P(second wins), as whole numbers over `Game.denominator`."""
         if self.numerators is not None:
             return self.numerators
-        return _SCORES.take(self.winner - UNKNOWN)
+        scores: Array = _SCORES.take(self.winner - UNKNOWN)
+        return scores
 
     @property
     def odds(self) -> Array:

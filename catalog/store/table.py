@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from shlex import quote
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from catalog.rules.game import game_of
 from catalog.rules.positions import Positions
 from catalog.solve.evaluation import Detail, Evaluation
 from catalog.solve.layered.census import GameTally
-from catalog.solve.oracle import evaluate_by_values
+from catalog.solve.oracle import Budget, Proofs, evaluate_by_values
 from catalog.solve.tallies import Tally
 from catalog.solve.values import Values
 from catalog.store.database import Database
@@ -65,6 +65,10 @@ class StoredTable(ABC):
         if not values.found.all():
             raise self.lost("a position is missing")
         return values
+
+    def within(self, budget: Budget | None, proofs: Proofs | None = None) -> Self:
+        """This table, working out what it does not store within a budget; with None, refusing."""
+        return self
 
     def evaluate(self, positions: Positions, detail: Detail = Detail.MOVES) -> Evaluation:
         return evaluate_by_values(self, positions)

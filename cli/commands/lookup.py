@@ -75,11 +75,9 @@ def lookup(
     with Catalog(db) as catalog:
         if file is not None:
             raise Exit(_look_up_file(catalog, file, variant, output, columns=columns, **shared))
-        extras = {"moves": moves, "line": line, "parents": parents, "witness": witness}
+        shared |= {"moves": moves, "line": line, "parents": parents, "witness": witness}
         with shown_progress() as progress:
-            answer = catalog.lookup(
-                given_board(board), variant, progress=progress, **shared | extras
-            )
+            answer = catalog.lookup(given_board(board), variant, progress=progress, **shared)
         if picture is not None:
             _save_picture(answer, picture, catalog.path, force)
     if picture != "-":
