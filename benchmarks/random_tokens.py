@@ -81,7 +81,8 @@ def sub_boards(folder: Path, baseline: str | None) -> None:
     cases = [("coin", 12), ("coin", 16), ("bag", 16), ("coin", 17), ("coin,p=0.123", 16)]
     with Catalog(folder / "empty.db") as catalog:
         for tokens, empty in cases:
-            spec, times = f"{tokens},5x5,k=4", []
+            spec = f"{tokens},5x5,k=4"
+            times: list[float] = []
             # The first lookup, with one empty cell, only loads the kernels.
             catalog.lookup("XXOOX/OOXXO/XXOOX/OOXXO/XXOO.", spec)
             while len(times) < 3:

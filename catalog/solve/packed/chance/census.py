@@ -39,6 +39,7 @@ _LINE_FREE, _WON, _IMPOSSIBLE = range(3)
 
 
 def tallies_of_ply(game: Game, ply: int) -> list[Tally]:
+    """The counts of one ply, by the winner of a board and that of its X↔O twin."""
     boards, classes, own_twins = _census(game)
     totals: dict[tuple[int, int], Counts] = {}
 
@@ -52,18 +53,21 @@ def tallies_of_ply(game: Game, ply: int) -> list[Tally]:
         if xs > game.supply[X] or os > game.supply[O]:
             continue
         has_twin = os <= game.supply[X] and xs <= game.supply[O]
-        counts = np.array([boards[:, xs, os], classes[:, xs, os]]).T
-        mirrored = np.array([boards[_WON, os, xs], classes[_WON, os, xs]])
+        # Each of these is a pair: boards, and classes. O's wins are the twins of X's.
+        line_free = np.array([boards[_LINE_FREE, xs, os], classes[_LINE_FREE, xs, os]])
+        won_by_x = np.array([boards[_WON, xs, os], classes[_WON, xs, os]])
+        won_by_o = np.array([boards[_WON, os, xs], classes[_WON, os, xs]])
         unpaired = own_twins[:, xs] if xs == os else np.zeros(2, np.int64)
-        add(no_line, no_line if has_twin else MISSING, counts[_LINE_FREE] - unpaired)
+        add(no_line, no_line if has_twin else MISSING, line_free - unpaired)
         add(no_line, MISSING, unpaired)
-        add(line_results[X], line_results[O] if has_twin else MISSING, counts[_WON])
-        add(line_results[O], line_results[X] if has_twin else MISSING, mirrored)
-    return sorted(
-        Tally(ply, ply % 2, winner, _plies(winner), *counts.tolist(), twin, _plies(twin))
-        for (winner, twin), counts in totals.items()
-        if counts.any()
-    )
+        add(line_results[X], line_results[O] if has_twin else MISSING, won_by_x)
+        add(line_results[O], line_results[X] if has_twin else MISSING, won_by_o)
+    tallies = []
+    for (winner, twin), total in totals.items():
+        if total.any():
+            value, twin_value = (winner, _plies(winner)), (twin, _plies(twin))
+            tallies.append(Tally(ply, ply % 2, *value, int(total[0]), int(total[1]), *twin_value))
+    return sorted(tallies)
 
 
 def _plies(winner: int) -> int:

@@ -86,8 +86,8 @@ class BlockIndex:
         blocks = self._symmetries.image(occupied, symmetry)
         x = self._symmetries.image(x, symmetry)
         if self.fold:
-            o = blocks ^ x
-            x = np.minimum(x, o)
+            # The smaller of the two bitboards is the one without the highest cell.
+            x = np.minimum(x, blocks ^ x)
         return blocks, patterns_of(x, blocks)
 
     def _spans(self, count: int) -> Iterator[slice]:
@@ -95,7 +95,8 @@ class BlockIndex:
 
     def _list_subsets(self, region: int, size: int) -> Bitboards:
         cells = np.flatnonzero(planes_of(self.renumbered(np.array([region])), self.cells))
-        return planes_of(sets_of_size(len(cells), size), len(cells)) @ (1 << cells)
+        subsets: Bitboards = planes_of(sets_of_size(len(cells), size), len(cells)) @ (1 << cells)
+        return subsets
 
 
 class _CellMaps:

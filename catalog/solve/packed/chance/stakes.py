@@ -95,7 +95,7 @@ class Stakes:
         if (self.root_ply + marks) % 2 == SECOND:
             worths = -worths
         # Dividing first keeps every step within the width of the answer.
-        numerators = (worths // divisors).astype(game.score_type) * factors
+        numerators: Array = (worths // divisors).astype(game.score_type) * factors
 
         scores = (numerators / game.denominator).astype(np.float64)
         draws = draw_worths / draw_divisors

@@ -33,7 +33,7 @@ class ChanceSolver:
         self._game, self._sections, self._ply, self._with_odds = game, sections, ply, with_odds
         self._index, self._stakes = index_of(game), stakes_of(game)
         self._number_type = self._stakes.number_type(ply)
-        self._line_worths = np.array([self._stakes.worths_of_lines(ply)], self._number_type)
+        self._line_worths: Array = np.array([self._stakes.worths_of_lines(ply)], self._number_type)
         lines = self._index.lines
         self._lines = Lines(
             root=np.zeros(2 * len(lines), np.int64),
