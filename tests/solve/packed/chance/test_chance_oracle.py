@@ -56,6 +56,7 @@ def sweeps(monkeypatch):
         "bag,bag=1000:999",
         "coin,p=1/3,goal=order,blocked=2",
         "coin,p=0.123456789123456789",
+        "coin,p=0.500000000000000001",
         "coin,p=1",
     ],
 )
@@ -69,7 +70,7 @@ def test_every_position_equals_the_layered_solver(spec):
         assert (found.winner == expected.winner).all()
         assert (found.plies == expected.plies).all()
         assert np.abs(found.odds - expected.odds).max() < 1e-13
-        assert ((found.odds == 0) == (expected.odds == 0)).all() or "0.123" in spec
+        assert not found.odds[expected.odds == 0].any()
 
 
 def test_every_move_equals_the_plain_solver():
@@ -105,6 +106,15 @@ def test_a_position_and_all_that_follows_it_take_one_large_sweep(sweeps):
 
     oracle_module._recent_sweeps.clear()
     assert oracle.values(evaluation.children).score.tolist() == evaluation.after.score.tolist()
+    assert sweeps == [1, 1]
+
+
+@pytest.mark.parametrize("mark", "XO")
+def test_a_remembered_sweep_answers_only_for_boards_that_follow_its_root(mark, sweeps):
+    oracle = oracle_of("coin,5x5,k=4")
+    oracle.values(positions_of(TWELVE_EMPTY))
+    moved = TWELVE_EMPTY.replace(".", "?", 1).replace(mark, ".", 1).replace("?", mark)
+    oracle.values(positions_of(moved))
     assert sweeps == [1, 1]
 
 
