@@ -91,7 +91,7 @@ LOG = (
     "b,XX./OO./...,3",
     "b,XX./OO./...,9",
     "a,X../.../...,5",
-    "a,X../.../...,1",
+    " a ,X../.../...,1",
     "a,X../.../...,pass",
     "b,X../.../...,5",
 )
@@ -196,6 +196,21 @@ def test_a_game_is_graded_up_to_the_move_that_breaks_it(cat):
         ("second", "X2", "mistake", "gave up draw"),
     ]
     assert rows[3]["best_moves"] == "X5"
+
+
+def test_ragged_rows_and_json_values_survive_grouping_and_writing(cat):
+    rows = verdicts(cat, "board,move,tag", ".........,5,a", ".........", "X........,5,b", by="tag")
+    assert [(row["tag"], row["verdict"]) for row in rows] == [
+        ("a", "best"),
+        ("", "unreadable"),
+        ("b", "best"),
+    ]
+    lines = [
+        f'{{"board": ".........", "move": [2, 2], "tag": {tag}}}' for tag in ("[1]", "NaN") * 2
+    ]
+    grades = cat.grade(upload(*lines), by="tag", output="out.jsonl")
+    assert [(grade.tag, grade.best) for grade in grades] == [("[1]", 2), ("nan", 2)]
+    assert json.loads(Path("out.jsonl").read_text().splitlines()[0])["tag"] == [1]
 
 
 def test_the_command_prints_tables_and_writes_verdicts(ttt):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
 
 import numpy as np
 
@@ -200,21 +200,18 @@ def _best_moves(marking: Marking) -> Array:
     """Those of the token drawn, where that is known, as text."""
     game, attempts = marking.game, marking.attempts
     names = move_names(game, attempts.numbering)
+
+    @cache
+    def text_of(actions: tuple[int, ...], began: int, drawn: int) -> str:
+        return " ".join(names[a ^ began] for a in actions if drawn in (NO_TOKEN, game.token[a]))
+
     best = marking.evaluation.moves[marking.evaluation.best]
-    ends = np.searchsorted(best.parent, np.arange(len(marking.evaluation.positions) + 1))
-    actions = best.action.tolist()
-    best_at = [actions[start:stop] for start, stop in pairwise(ends.tolist())]
-    tokens = game.token.tolist()
-    cases = list(
-        zip(marking.places.tolist(), attempts.began.tolist(), marking.token.tolist(), strict=True)
-    )
-    texts = {
-        (place, began, drawn): " ".join(
-            [names[a ^ began] for a in best_at[place] if drawn in (NO_TOKEN, tokens[a])]
-        )
-        for place, began, drawn in set(cases)
-    }
-    return np.array([texts[case] for case in cases], object)
+    actions = tuple(best.action.tolist())
+    starts = np.searchsorted(best.parent, marking.places).tolist()
+    stops = np.searchsorted(best.parent, marking.places, side="right").tolist()
+    own_actions = [actions[start:stop] for start, stop in zip(starts, stops, strict=True)]
+    texts = map(text_of, own_actions, attempts.began.tolist(), marking.token.tolist())
+    return np.array(list(texts), object)
 
 
 FACTS: dict[str, Callable[[Marking], Array]] = {

@@ -88,7 +88,7 @@ class Totals:
                 columns.append(marked.facts[key.fact or ""].tolist())
             else:
                 own = [cells[row][key.column] for row in marked.rows.tolist()]
-                columns.append([cell if type(cell) is str else _as_key(cell) for cell in own])
+                columns.append([c.strip() if type(c) is str else _as_key(c) for c in own])
         number_of = self._number_of
         groups = [number_of.setdefault(g, len(number_of)) for g in zip(*columns, strict=True)]
         if len(number_of) > MAX_GROUPS:

@@ -27,6 +27,7 @@ class VerdictFile:
         self._stream = stream
         self._suffix = suffix
         self._columns = [*titles, *(free_name(name, titles) for name in _ADDED)]
+        self._own_columns = len(titles)
         self._is_empty = True
         if suffix in _DELIMITERS:
             self._write_delimited([list(map(guarded, self._columns))])
@@ -36,8 +37,10 @@ class VerdictFile:
     def add(self, marked: MarkedMoves, cells: Sequence[Sequence[Any]], rows_before: int) -> None:
         """Write the moves of a batch, whose rows have these `cells`."""
         errors = [error and " ".join(str(error).splitlines()) for error in marked.errors.tolist()]
+        own_rows = [cells[row] for row in marked.rows.tolist()]
+        own = [[row[column] for row in own_rows] for column in range(self._own_columns)]
         if self._suffix in _DELIMITERS:
-            cells = [[_spreadsheet_cell(cell) for cell in row] for row in cells]
+            own = list(map(_for_spreadsheets, own))
             errors = [error and guarded(error) for error in errors]
         arrays = [
             marked.rows + rows_before + 1,
@@ -46,8 +49,7 @@ class VerdictFile:
             np.array(VERDICTS, object)[marked.verdicts],
             np.array(REASONS, object)[marked.reasons],
         ]
-        added = zip(*(array.tolist() for array in arrays), errors, strict=True)
-        rows = ((*cells[row], *ours) for row, ours in zip(marked.rows.tolist(), added, strict=True))
+        rows = zip(*own, *(array.tolist() for array in arrays), errors, strict=True)
         if self._suffix in _DELIMITERS:
             self._write_delimited(rows)
         else:
@@ -89,6 +91,14 @@ def verdict_file(
         file = VerdictFile(stream, suffix, titles)
         yield file
         file.finish()
+
+
+def _for_spreadsheets(column: list[Any]) -> list[Any]:
+    """The column with no cell that would run as a formula. Text is checked once, however often."""
+    if set(map(type, column)) != {str}:
+        return list(map(_spreadsheet_cell, column))
+    changed = {cell: safe for cell in set(column) if (safe := guarded(cell)) != cell}
+    return [changed.get(cell, cell) for cell in column] if changed else column
 
 
 def _spreadsheet_cell(cell: Any) -> Any:
