@@ -8,7 +8,7 @@ from catalog.query.oracles import allows_partial
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import Indexes, Positions
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle, Table
+from catalog.solve.oracle import Oracle, is_table
 from catalog.support.errors import not_solved
 
 NO_MOVE = -1
@@ -42,7 +42,7 @@ def portions(oracle: Oracle, count: int) -> Iterator[slice]:
 
     A search starts with one and doubles, so that a hopeless job fails after a single timeout.
     """
-    start, size = 0, count if isinstance(oracle, Table) else 1
+    start, size = 0, count if is_table(oracle) else 1
     while start < count:
         yield slice(start, min(start + size, count))
         start += size
