@@ -119,9 +119,10 @@ def plan(folder: Path) -> None:
     for shards in reversed(cone):
         ply = sum(min(shards))
         solver, start = scheme_for(sweep.game).solver(sections, ply), time.process_time()
-        solved = {
-            s: solver.solve(s, [c and solved[c] for c in sections.children(s)], 1) for s in shards
-        }
+        below, solved = solved, {}
+        for shard in shards:
+            children = [below[child] if child else None for child in sections.children(shard)]
+            solved[shard] = solver.solve(shard, children, threads=1)
         seconds, share = time.process_time() - start, sum(map(sections.share, shards))
         ratio = seconds / (share * sweep.costs[ply].core_seconds)
         report(

@@ -67,7 +67,7 @@ class Blocks(NamedTuple):
     blocks: Array
     starts: Array
     """Where each block's values begin, and last of all where they end."""
-    index: Array
+    indexes: Array
     """[block, rank // 32]: see `index_kept_boards`."""
     values: Codes
 
@@ -504,7 +504,7 @@ def find_children_codes(
         for at in range(queued):
             scratch.found[at] = ply.endings.settled_child
         return
-    index, values = shard.index[number], shard.values[shard.starts[number] :]
+    index, values = shard.indexes[number], shard.values[shard.starts[number] :]
     own_values = values[: shard.starts[number + 1] - shard.starts[number]]
     tabulate_move(block, child, geometry.permutations[symmetry], ply, scratch)
     rank_children(queued, ply, index, own_values, scratch)
@@ -639,7 +639,7 @@ def solve_blocks(
     """Fill `solved` and add to `counts`. Returns how many of the blocks have kept boards."""
     filled = solved.starts[0] = 0
     for block in blocks:
-        index, start = solved.index[filled], solved.starts[filled]
+        index, start = solved.indexes[filled], solved.starts[filled]
         kept = index_block(block, geometry, ply, sets, index)
         values = solved.values[start : start + kept]
         if kept:
@@ -656,7 +656,7 @@ def index_blocks(geometry: Geometry, ply: Ply, sets: Sorted, solved: Blocks) -> 
     """Fill in the index and starts of blocks whose values are known already."""
     solved.starts[0] = 0
     for number in range(len(solved.blocks)):
-        kept = index_block(solved.blocks[number], geometry, ply, sets, solved.index[number])
+        kept = index_block(solved.blocks[number], geometry, ply, sets, solved.indexes[number])
         solved.starts[number + 1] = solved.starts[number] + kept
 
 

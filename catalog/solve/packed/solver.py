@@ -74,7 +74,7 @@ class OwnTokenSolver:
         solved = kernels.Blocks(
             room.blocks[:filled],
             room.starts[: filled + 1],
-            room.index[:filled],
+            room.indexes[:filled],
             room.values[: room.starts[filled]],
         )
         return solved, np.array([counts.boards.sum(axis=1), counts.symmetric])
@@ -84,7 +84,7 @@ class OwnTokenSolver:
         return kernels.Blocks(
             blocks=np.empty(blocks, np.int64),
             starts=np.empty(blocks + 1, np.int64),
-            index=np.empty((blocks, 2 * self._words), np.uint64),
+            indexes=np.empty((blocks, 2 * self._words), np.uint64),
             values=np.empty(blocks * len(self._tables.patterns), np.uint8),
         )
 
@@ -133,6 +133,6 @@ def _joined(runs: list[kernels.Blocks]) -> kernels.Blocks:
     return kernels.Blocks(
         blocks=np.concatenate([run.blocks for run in runs]),
         starts=np.cumsum(sizes),
-        index=np.concatenate([run.index for run in runs]),
+        indexes=np.concatenate([run.indexes for run in runs]),
         values=np.concatenate([*(run.values for run in runs), _SPARE_BYTE]),
     )

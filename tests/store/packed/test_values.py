@@ -40,7 +40,7 @@ def assert_same_values(table, reference, monkeypatch):
         "3x4",
         "misere,3x4",
         "3x4,shape=XXX/X..",
-        "2x7,k=4",
+        "2x7,k=3",
         "2x2x2",
         "2x2x3",
         "1x1",

@@ -67,7 +67,7 @@ class OwnTokenScheme(Scheme):
         return _solver(self.game, sections, ply)
 
     def pack(self, ply: int, solved: Solved) -> Iterable[Piece]:
-        first_entries = solved["index"][:, :: SEGMENT // _BOARDS_PER_INDEX_ENTRY]
+        first_entries = solved["indexes"][:, :: SEGMENT // _BOARDS_PER_INDEX_ENTRY]
         kept_before = (first_entries >> np.uint64(32)).astype(np.int64)
         sizes = np.diff(kept_before, axis=1, append=np.diff(solved["starts"])[:, None])
         number, segment = np.nonzero(sizes)

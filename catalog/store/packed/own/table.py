@@ -1,5 +1,6 @@
 """Reading the values of a packed game with own tokens."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
@@ -39,7 +40,8 @@ class OwnTokenTable(PackedTable[Chunk]):
         return unpack_chunk(frame)
 
     def stored_values(self, positions: Positions) -> Values:
-        settle, locate = settled_codes, PlyIndex.locate
+        settle = settled_codes
+        locate: Callable[[PlyIndex, Positions], Located] = PlyIndex.locate
         if compiled := self._is_worth_compiling(len(positions)):
             from catalog.solve.packed import locator
 

@@ -10,7 +10,7 @@ from catalog.rules.game import game_of
 from catalog.rules.positions import Array
 from catalog.rules.variant import Rules
 from catalog.solve.packed.sections import Sections, Shard
-from catalog.solve.packed.shards import COUNTS, PlySolver
+from catalog.solve.packed.shards import COUNTS, PlySolver, Solved
 from catalog.store.packed.scheme import Piece
 from catalog.store.packed.schemes import scheme_for
 from catalog.store.packed.sweep.work import LostShardError, Work
@@ -48,16 +48,16 @@ def solve_shards(task: Task) -> list[Outcome]:
     with _making_solver:
         solver = _solver(task.rules, task.regions, ply)
 
+    def children_of(shard: Shard) -> list[Solved | None]:
+        if ply == scheme.game.last_ply:
+            return [None] * len(shard)
+        return [task.work.get(child) if child else None for child in sections.children(shard)]
+
     def outcome(shard: Shard) -> Outcome:
         if shard in task.solved_already:
             solved = task.work.get(shard)
         else:
-            last_ply = scheme.game.last_ply
-            children = sections.children(shard) if ply < last_ply else [None] * len(shard)
-            # Nothing else holds the children, so their memory is free before the chunks are made.
-            solved = solver.solve(
-                shard, [child and task.work.get(child) for child in children], task.threads
-            )
+            solved = solver.solve(shard, children_of(shard), task.threads)
             task.work.put(shard, solved)
         return Outcome(solved[COUNTS], list(scheme.pack(ply, solved)) if task.is_stored else [])
 
