@@ -101,7 +101,7 @@ def cluster(address: str, local_workers: int) -> Iterator[Workers]:
 def local_cluster(workers: int) -> Any:
     """A process for each worker, reachable from this machine alone. The plan bounds the memory."""
     with dask.config.set({"distributed.worker.profile.enabled": False}):
-        return LocalCluster(  # type: ignore[no-untyped-call]
+        return LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             memory_limit=0,
