@@ -124,7 +124,7 @@ class Symmetry:
     @cached_property
     def _queue_tables(self) -> list[Keys]:
         """For each place in the queue, the weight of each cell there under each symmetry."""
-        numbers = np.zeros((self.order, NO_CELL + 1), self._scheme.type)
+        numbers: Keys = np.zeros((self.order, NO_CELL + 1), self._scheme.type)
         numbers[:, : self.cells] = self.permutations + 1
         return [weight * numbers for weight in self._scheme.queue_weights()]
 

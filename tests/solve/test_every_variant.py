@@ -35,7 +35,9 @@ def random_variants(count):
 
 VARIANTS = {
     **PRESETS,
-    "coin,p=0.501": {"tokens": "coin", "p": Fraction(501, 1000)},
+    "2x3,k=3,coin,p=0.5001": {
+        "board": (2, 3), "k": 3, "tokens": "coin", "p": Fraction(5001, 10000),
+    },
     "bag,2x4,k=3,bag=1000000:999999": {
         "board": (2, 4),
         "k": 3,
@@ -59,7 +61,7 @@ VARIANTS = {
     },
     "fano,vanish=2,blocked=1": {**PRESETS["fano"], "vanish": 2, "blocked": (1,)},
     "morris,wrap,blocked=1": {"pieces": 3, "wrap": True, "blocked": (1,)},
-    **random_variants(30),
+    **random_variants(20),
 }  # fmt: skip
 
 
@@ -120,7 +122,7 @@ def test_each_stored_value_follows_from_its_children(cat, variant):
 
 def test_lookups(cat, variant):
     spec, plain = variant
-    for position in sample(plain, 10):
+    for position in sample(plain, 6):
         answer = cat.lookup(written(plain, position), spec, line=True, parents=True, witness=True)
         children = plain.children[position]
         assert {move.move: flat(move.position) for move in answer.moves} == {

@@ -5,6 +5,10 @@ from fractions import Fraction
 
 import pytest
 
+from catalog.rules.game import game_of
+from catalog.rules.spec import parse_spec
+from catalog.solve.layered.census import take_census
+
 DRAW = ("draw", None)
 
 
@@ -32,8 +36,6 @@ DRAW = ("draw", None)
         ("blocked=2", 2003, None, None, None, DRAW),
         ("blocked=5", 2043, None, None, None, DRAW),
         ("tokens=free,goal=order", 18753, None, None, None, ("first", 5)),
-        ("4x4,k=3", 6036001, 756387, None, None, ("first", 5)),
-        ("4x5,k=4,gravity", 3945711, None, None, None, DRAW),
     ],
 )
 def test_positions(cat, spec, boards, classes, swap_classes, finished, start):
@@ -76,18 +78,34 @@ def test_classic_games(cat):
     assert won == {5: 1440, 6: 5328, 7: 47952, 8: 72576, 9: 81792}
 
 
-def test_4x4(cat):
-    (variant,) = cat.build("4x4")
+def test_4x4_with_three_in_a_row(packed):
+    (variant,) = packed.build("4x4,k=3", storage="packed")
+    assert (variant.boards, variant.classes) == (6036001, 756387)
+    assert (variant.winner, variant.plies) == ("first", 5)
+
+
+def test_4x5_with_gravity():
+    game = game_of(parse_spec("4x5,k=4,gravity"))
+    layers = take_census(game, 10**7, lambda size: None).layers
+    assert sum(game.symmetry.orbit_sizes(game.from_keys(keys)).sum() for keys in layers) == 3945711
+
+
+def test_4x4_games():
+    games = take_census(game_of(parse_spec("4x4")), 10**7, lambda size: None).games
+    by_winner = [sum(tally.games for tally in games if tally.winner == w) for w in range(3)]
+    assert by_winner == [3225291101568, 3106180802304, 8707262054400]
+
+
+def test_4x4(packed):
+    (variant,) = packed.build("4x4", storage="packed")
     assert (variant.boards, variant.classes, variant.winner) == (9722011, 1217977, "draw")
-    assert cat.count("4x4", terminal=True, winner="draw")[0].boards == 5356
-    assert [row.classes for row in cat.count("4x4", by="ply")] == [
+    assert packed.count("4x4", terminal=True, winner="draw")[0].boards == 5356
+    assert [row.classes for row in packed.count("4x4", by="ply")] == [
         1, 3, 33, 219, 1413, 5514, 20122, 50215, 112379, 179510, 245690, 245690, 193318, 110452,
         41870, 10489, 1059,
     ]  # fmt: skip
-    won = [cat.count("4x4", ply=ply, winner="first")[0].classes for ply in range(6, 16)]
+    won = [packed.count("4x4", ply=ply, winner="first")[0].classes for ply in range(6, 16)]
     assert won == [1100, 280, 26771, 11535, 91567, 36362, 78138, 26146, 12900, 3774]
-    games = [row.games for row in cat.games("4x4", by="winner")]
-    assert games == [3225291101568, 3106180802304, 8707262054400]
 
 
 @pytest.mark.parametrize(("spec", "move"), [("misere", "X5"), ("notakto", "X5")])
