@@ -118,9 +118,9 @@ def test_another_export_of_the_same_name_is_not_taken_from_the_cache(cat, rows, 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])
 def test_long_integers_load_exactly(cat, rows, load, format):
-    cat.export("positions", "set", "coin,p=0.123", sample=200, hub=True, format=format)
-    loaded, exact = load()["train"].to_list(), rows(cat, variant="coin,p=0.123", sample=200)
-    assert max(len(row["score_denominator"]) for row in exact) > 15
+    cat.export("positions", "set", "coin,p=0.123", classes=True, hub=True, format=format)
+    loaded, exact = load()["train"].to_list(), rows(cat, variant="coin,p=0.123", classes=True)
+    assert max(len(row["score_denominator"]) for row in exact) > 20
     for key in ("score_numerator", "score_denominator", "plies", "winner"):
         assert [row[key] for row in loaded] == [row[key] for row in exact]
 
