@@ -125,9 +125,10 @@ def _is_whole_grid(game: Game) -> bool:
 def _runs_of(game: Game) -> dict[int, list[int]]:
     """The cells at which lines start, by stride; or nothing if `falling` cannot take the lines."""
     runs: dict[int, list[int]] = {}
-    for line in map(sorted, game.rules.winning_sets):
+    lines = game.rules.winning_sets
+    for line in map(sorted, lines):
         strides = set(_strides_along(line))
-        if len(strides) != 1 or len(line) != falling.LINE_LENGTH:
+        if len(strides) != 1 or len(line) != len(lines[0]):
             return {}
         runs.setdefault(strides.pop(), []).append(line[0])
     return runs if len(runs) <= LANE_COUNT else {}
@@ -197,6 +198,7 @@ def _describe_symmetries(game: Game, search: Search) -> None:
 
 def _describe_grid(game: Game, search: Search) -> None:
     search["lines_through"][: game.cells] = planes_of(game.lines, game.cells).sum(axis=0)
+    search["line_length"] = len(game.rules.winning_sets[0])
     search["left_column"] = bitboard_of(game.columns[0])
     from_the_top = [column[::-1] for column in game.columns]
     search["follower_rows"] = bitboard_of([cell for cells in from_the_top for cell in cells[::2]])

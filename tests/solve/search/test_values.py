@@ -46,6 +46,7 @@ SMALL = [
     "3x4,gravity,goal=breaker",
     "3x3,gravity,wild",
     "1x6,k=4,gravity",
+    "3x4,k=2,gravity",
 ]
 
 # With how many empty cells every way to go on can still be listed.
@@ -63,6 +64,7 @@ ENDGAMES = {
     "5x6,k=4,gravity": 15,
     "8x8,k=4,gravity": 14,
     "8x8,k=5,gravity": 13,
+    "5x6,k=4,gravity,misere": 13,
 }
 
 
@@ -208,7 +210,7 @@ def test_a_rule_saves_nodes_and_changes_no_value_in_the_middle_game(spec, plies,
         ("5x6,k=4", FIRST, 11),  # Uiterwijk and van den Herik give the winner
         ("8x8,k=4", FIRST, 11),
         ("6x6,k=5", DRAW, -1),
-        ("4x6,k=4", DRAW, -1),  # Uiterwijk
+        ("4x7,k=4", DRAW, -1),  # Uiterwijk
         ("5x5,shape=XXX/.X.", FIRST, 7),  # OEIS A380597
         ("6x6,shape=XXX./..XX", FIRST, 11),
         ("5x6,k=4,gravity", DRAW, -1),  # Tromp

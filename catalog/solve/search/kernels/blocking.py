@@ -4,7 +4,6 @@ They are steps of `placing`, and need what it needs: above all, that the defende
 empty cell, and is never harmed by having to move.
 """
 
-from numpy import int64
 from numpy import uint64 as unsigned
 
 from catalog.rules.positions import O, X
@@ -145,7 +144,7 @@ def _tightest_line(
         number, lines = lowest_cell(lines)
         cells = search.lines[unsigned(first + number)] & free
         count = popcount(cells)
-        short_of_cells |= int64(count <= _FEW_CELLS) << number
+        short_of_cells |= int(count <= _FEW_CELLS) << number
         tightest = cells if count < fewest else tightest
         fewest = min(count, fewest)
     return tightest, short_of_cells

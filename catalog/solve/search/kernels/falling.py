@@ -1,7 +1,7 @@
 """Tactics for Connect Four and its kin: own marks fall down columns, and a straight row wins.
 
 Needs: own tokens; gravity with no blocked cell; each player's line wins for that player; lines are
-runs of four in at most four directions. The attacker's marks are always X here.
+equally long runs in at most four directions. The attacker's marks are always X here.
 
      0  1  2  3  4  5  6      A direction's *stride* is the step from a cell to the next on a line:
      7  8  9 10 11 12 13      here 1, 6, 7 and 8. Each direction has a lane, in which a line is
@@ -36,8 +36,6 @@ from catalog.solve.search.pruning import Pruning
 
 _FORCED_MOVES = int(Pruning.FORCED_MOVES)
 _FOLLOW_UP = int(Pruning.FOLLOW_UP)
-
-LINE_LENGTH = 4
 
 # What a move gains in priority for each of these. They were tuned by counting nodes.
 _DECISIVE = 1 << 20
@@ -103,7 +101,7 @@ def _directions(search: Search) -> tuple[Lanes, Lanes]:
 def _complete_lines(search: Search, marks: Bitboard) -> Lanes:
     strides, complete = _directions(search)
     next_cells = _in_every_lane(marks)
-    for _ in range(LINE_LENGTH):
+    for _ in range(search.line_length):
         complete = complete & next_cells
         next_cells = next_cells >> strides
     return complete
@@ -115,12 +113,12 @@ def _threats(search: Search, marks: Bitboard, empty: Bitboard) -> Bitboard:
     strides, complete = _directions(search)
     nearly_complete = complete
     next_cells = _in_every_lane(marks)
-    for _ in range(LINE_LENGTH):
+    for _ in range(search.line_length):
         nearly_complete = (nearly_complete & next_cells) | complete
         complete = complete & next_cells
         next_cells = next_cells >> strides
     their_cells = nearly_complete
-    for _ in range(LINE_LENGTH - 1):
+    for _ in range(search.line_length - 1):
         their_cells = (their_cells << strides) | nearly_complete
     threats: Bitboard = union_of_lanes(their_cells) & empty
     return threats
@@ -133,15 +131,21 @@ def _just_under(search: Search, cells: Bitboard) -> Bitboard:
 
 
 @kernel_step
+def _shifted_up(cells: Bitboard, shift: int) -> Bitboard:
+    """A plain `>>` would copy the last cell of a board of 64, which is the sign."""
+    return int64(uint64(cells) >> uint64(shift))  # type: ignore[return-value]
+
+
+@kernel_step
 def _just_over(search: Search, cells: Bitboard) -> Bitboard:
-    return int64(uint64(cells) >> uint64(search.columns))  # type: ignore[return-value]
+    return _shifted_up(cells, search.columns)
 
 
 @kernel_step
 def _all_over(search: Search, cells: Bitboard) -> Bitboard:
     over, shift = _just_over(search, cells), search.columns
     while shift < MOST_CELLS:
-        over |= int64(uint64(over) >> uint64(shift))
+        over |= _shifted_up(over, shift)
         shift *= 2
     return over
 
@@ -289,7 +293,7 @@ def _promise(search: Search, node: Node, cell: int) -> int:
 def _lines_touching(search: Search, marks: Bitboard) -> Lanes:
     strides, _ = _directions(search)
     touching = _in_every_lane(marks)
-    for _ in range(LINE_LENGTH - 1):
+    for _ in range(search.line_length - 1):
         touching = touching | (touching >> strides)
     return touching
 

@@ -46,14 +46,14 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
             attacker_has_a_line = True
     if not attacker_has_a_line:
         return REFUTED
-    if _winning_cells(search, node, mover):
+    if _winning_cells(search, node, mover, node.playable):
         return 1 if node.attacking else REFUTED
     if not _safe_cells(search, node, X) | _safe_cells(search, node, O):
         return REFUTED if node.attacking else 1
     if node.plies == 1:
         return REFUTED
 
-    threats = _winning_cells(search, node, 1 - mover)
+    threats = _winning_cells(search, node, 1 - mover, node.playable)
     node.is_forced = threats != 0 and search.pruning & _FORCED_MOVES != 0
     if node.is_forced:
         node.candidates = threats
@@ -64,8 +64,11 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
 
     node.key_x, node.key_o, node.candidates = node.x, node.o, node.playable
     node.key_kind = 2 * search.attacker + node.attacking
-    if search.pruning & _DEAD_CELLS and not search.columns:
-        _merge_dead_cells(node)
+    if search.pruning & _DEAD_CELLS:
+        if search.columns:
+            _merge_dead_marks(node)
+        else:
+            _merge_dead_cells(node)
     return UNANSWERED
 
 
@@ -99,12 +102,12 @@ def _can_win_by(search: Search, player: int, token: int) -> bool:
 
 
 @kernel_step
-def _winning_cells(search: Search, node: Node, player: int) -> Bitboard:
-    """Where a player would win by moving now."""
+def _winning_cells(search: Search, node: Node, player: int, among: Bitboard) -> Bitboard:
+    """At which of some cells a player would win by moving."""
     cells = 0
     for token in range(2):
         if _wins_by_completing(search, player, player, token):
-            cells |= node.one_short[token] & node.playable
+            cells |= node.one_short[token] & among
     return cells
 
 
@@ -115,6 +118,13 @@ def _safe_cells(search: Search, node: Node, token: int) -> Bitboard:
         return 0
     cells: Bitboard = node.playable & ~node.one_short[token]
     return cells
+
+
+@kernel_step
+def _merge_dead_marks(node: Node) -> None:
+    """With gravity an empty dead cell still counts, but which token a dead mark is does not."""
+    dead_marks = (node.x | node.o) & ~(node.live_cells[X] | node.live_cells[O])
+    node.key_x, node.key_o = node.x | dead_marks, node.o | dead_marks
 
 
 @kernel_step
@@ -135,26 +145,33 @@ def list_moves(search: Search, node: Node) -> None:
         return
     if not node.is_forced:
         _weigh_cells(search, node)
-    mover = _mover(search, node)
     for token in range(2):
-        own_worth, other_worth = _worth(search, mover, token), _worth(search, mover, 1 - token)
-        gives_a_win = 0
-        if _wins_by_completing(search, 1 - mover, 1 - mover, token):
-            gives_a_win = node.two_short[token]
         cells = node.candidates & _safe_cells(search, node, token)
         while cells:
             cell, cells = lowest_cell(cells)
-            if (gives_a_win >> cell) & 1:
-                priority = _LOSES_AT_ONCE
-            elif node.is_forced:
-                priority = 0
-            else:
-                advanced, spoiled = search.weights[token, cell], search.weights[1 - token, cell]
-                if own_worth == other_worth == 0:
-                    priority = advanced + spoiled  # Leave the other player the fewest safe moves.
-                else:
-                    priority = own_worth * advanced - other_worth * spoiled
+            priority = 0 if node.is_forced else _promise(search, node, cell, token)
             list_move(node, cell | (token * PLACES_O), priority)
+
+
+@kernel_step
+def _promise(search: Search, node: Node, cell: int, token: int) -> int:
+    """How good a move looks."""
+    mover = _mover(search, node)
+    makes_a_threat = (node.two_short[token] >> cell) & 1
+    if makes_a_threat and _wins_by_completing(search, 1 - mover, 1 - mover, token):
+        return _LOSES_AT_ONCE
+    if _winning_cells(search, node, 1 - mover, search.above[cell]):
+        return _LOSES_AT_ONCE
+    advanced: int = search.weights[token, cell]
+    spoiled: int = search.weights[1 - token, cell]
+    own_worth, other_worth = _worth(search, mover, token), _worth(search, mover, 1 - token)
+    if own_worth == other_worth == 0:
+        return advanced + spoiled  # Leave the other player the fewest safe moves.
+    promise = own_worth * advanced - other_worth * spoiled
+    # A threat leaves the attacker one move to try.
+    if makes_a_threat and not node.attacking and _wins_by_completing(search, mover, mover, token):
+        promise += _HEAVIEST_LINE
+    return promise
 
 
 @kernel_step

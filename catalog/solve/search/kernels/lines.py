@@ -5,7 +5,6 @@ still be placed in time. A node's lists are sifted from its parent's, and follow
 `search.lines`, so they get shorter as the search goes deeper.
 """
 
-from numpy import int64
 from numpy import uint64 as unsigned
 
 from catalog.rules.positions import X
@@ -49,7 +48,7 @@ def sift_lines(search: Search, parent: Node, node: Node, token: int, most_lackin
 
 @kernel_step
 def _if(condition: bool, cells: Bitboard) -> Bitboard:
-    return cells & -int64(condition)
+    return cells if condition else 0
 
 
 @kernel_step

@@ -39,10 +39,11 @@ _POTENTIAL = int(Pruning.POTENTIAL)
 
 # What a cell gains in priority from each live line through it that lacks 1, 2, … 6 or more marks.
 # They were tuned by counting nodes. The defender's fall off slowly, since a line that is far from
-# complete needs a pair of cells just as a near one does.
+# complete needs a pair of cells just as a near one does. And the defender makes threats first,
+# since each leaves the attacker one move to try in place of dozens.
 _LINE_PRIORITIES = np.array(
     [
-        [[81, 54, 38, 26, 18, 12], [64, 40, 12, 4, 2, 1]],  # defending: X's lines, O's lines
+        [[81, 54, 38, 26, 18, 12], [64, 400, 60, 2, 1, 1]],  # defending: X's lines, O's lines
         [[128, 32, 32, 16, 8, 4], [64, 16, 8, 4, 2, 1]],  # attacking
     ]
 )

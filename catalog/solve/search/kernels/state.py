@@ -113,6 +113,7 @@ SEARCH = _record(
     ("symmetries", np.uint8, (MOST_SYMMETRIES, MOST_CELLS)),
     # The game again, as `falling` sees it.
     ("lines_through", np.int64, MOST_CELLS),
+    "line_length",
     "follower_rows",
     "left_column",
     ("strides", np.int64, 4),
