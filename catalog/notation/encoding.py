@@ -11,8 +11,10 @@ _ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
 )
 
-COLOUR_CODE = "\x1b\\[[0-9;]*m"
-_INVISIBLE = re.compile(f"{COLOUR_CODE}|[\ufeff\ufe0e\ufe0f\u200b-\u200f\u2060\u20e3]")
+# Colour codes and the like say nothing of the encoding, and chardet takes them for binary data.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\ufe0e\ufe0f\u200b-\u200f\u2060\u20e3]")
 _TYPOGRAPHY = str.maketrans("−‘’“”", "-''\"\"")
 
 
@@ -20,7 +22,10 @@ def encoding_of(head: bytes) -> str:
     """The encoding of text that starts with these bytes."""
     import chardet
 
-    found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)["encoding"]
+    sample = head.translate(_CONTROLS_AS_SPACES)
+    found = chardet.detect(sample, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     if found is None:
         raise InputError("The input is not text.\nIf it is, name its encoding with --encoding.")
     # A file that starts as ASCII may go on as UTF-8.

@@ -90,7 +90,8 @@ class MoveReader:
             text = self._as_text(moves)
             if (plain := self._known_moves(text)) is not None:
                 return plain, None
-            text = self._spaced_out(text)
+            # Text of nothing but filler words is no game, and is shown as it stands.
+            text = self._spaced_out(text) or re.sub(r"^(?:array|tensor)|[][()\s]", "", text)
             at = _end_of_gap(text, 0)
             while at < len(text):
                 match = MOVE.match(text, at)

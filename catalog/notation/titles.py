@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import prod
 from typing import TypeVar
 
+from catalog.notation.encoding import tidy
 from catalog.notation.printing import NUMPAD
 from catalog.rules.game import game_of
 from catalog.rules.spec import parse_spec
@@ -27,7 +28,12 @@ SURE_TURN_TITLES = (
     *("turn", "to_move", "to_play", "side_to_move", "player_to_move", "whose_turn", "next_player"),
     *("current_player", "active_player", "player_turn", "current_turn", "next_turn", "stm", "next"),
 )
-TURN_TITLES = (*SURE_TURN_TITLES, "player", "mover", "side", "agent", "mark", "symbol", "token")
+WHETHER_X_TITLES = ("x_to_move", "x_turn", "is_x_turn", "x_is_next", "is_x_next")
+TURN_TITLES = (
+    *SURE_TURN_TITLES,
+    *WHETHER_X_TITLES,
+    *("player", "mover", "side", "agent", "mark", "symbol", "token"),
+)
 """The later ones may also name who moved last."""
 FIRST_TITLES = ("first", "began", "first_player", "starter", "starting_player", "who_started")
 VARIANT_TITLES = ("variant", "rules", "ruleset", "spec", "game", "mode", "game_type", "game_mode")
@@ -63,7 +69,12 @@ class TitledGrid:
 
 def plain_title(title: object) -> str:
     """`Side to move`, `sideToMove` and `side-to-move` are all `side_to_move`."""
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", str(title).strip()[: LONGEST_TITLE + 1])
+    start = tidy(str(title).strip()[:LONGEST_TITLE])
+    words = re.sub(
+        r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-zXO])(?=[A-Z][a-z])",
+        " ",
+        start,
+    )
     return re.sub(r"[\W_]+", "_", words.lower()).strip("_")
 
 

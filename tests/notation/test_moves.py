@@ -61,6 +61,7 @@ def test_numbering_renames_moves_but_not_cells(cat, numbering, names):
         ("classic", "0 4", InputError, "--numbering zero"),
         ("classic", "X1 O1 Q", InputError, "'Q' is not a move"),
         ("classic", "d1", InputError, "off the 3x3 board"),
+        ("classic", "move", InputError, "'MOVE' is not a move"),
         ("4x4", "1 2\n3 4", InputError, "a row and a column"),
         ("connect4", "48", InputError, "no column 8"),
         ("connect4", "4444444", UnreachableError, "full"),

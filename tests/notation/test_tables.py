@@ -62,6 +62,14 @@ FILES = {
     ),
     "savetxt": table([], lambda b: [f"{'O.X'.index(m) - 1:.18e}" for m in b]),
     "json list": json.dumps([{"state": board, "note": "a ], b"} for board in FLAT], indent=2),
+    "drawings": "\n\n".join(board.replace("/", "\n") for board in BOARDS),
+    "a label numbered with the cells": table(
+        [[f"V{n}" for n in range(1, 11)]], lambda b: [*(str("O.X".index(m) - 1) for m in b), "1"]
+    ),
+    "coordinates as titles": table([[r + c for r in "012" for c in "012"]], list),
+    "fenced, in colour": "```csv\n\x1b[1mid,grid\x1b[0m\n"
+    + table([], lambda b: ["7", b])
+    + "```\n",
     "spaces": table([], lambda b: [*(str("O.X".index(m) - 1) for m in b), "won"], "  "),
     "a board and words": table([], lambda b: [b, "win", "7"], " "),
     "0 beside letters": table([], lambda b: [*b.replace(".", "0")]),
@@ -162,6 +170,7 @@ def test_two_places_for_the_board_need_a_choice(cat):
         (b"X" * 10_000_000, 2, "longer than the limit"),
         (b"X........\n" + b"X" * 10_000_000 + b"\nXO.......", 1, "2 answered, 1 bad"),
         (b'{"board": "X........"}\n{"board": ' + b"[" * 10_000 + b"]" * 10_000 + b"}", 1, "1 bad"),
+        (b"4453 1\n77 2\n", 2, "-v connect4"),
         (b"board\n", 2, "header and no rows"),
         (b"PAR1 and no more", 2, "damaged"),
         (b'["X........", "XO.......", "XOX', 1, "2 answered, 1 bad"),
@@ -263,6 +272,9 @@ def test_the_player_who_begins_is_x(cat, empty):
         ("To move", "-1 -1 1", "O3", "was read as who is to move"),
         ("player", "1 1 0", "O3", "was read as who is to move"),
         ("first", "o x o", "O3", "was read as the token that began"),
+        ("xIsNext", "false false true", "O3", "was read as who is to move"),
+        ("who", "O O X", "X6", "was not used"),
+        ("misere", "1 1 1", "X6", "was not used"),
         ("turn", "4 1 1", "X6", "was not used"),
         ("player", "O X O", "X6", "was not used"),
     ],
@@ -303,6 +315,7 @@ def test_a_column_names_the_token_drawn(cat):
         "396 0\n3145 1\n",
         '{"history": [2, 8, 5]}\n{"history": [2, 0, 3, 4]}\n',
         "MOVE1,MOVE2,MOVE3,MOVE4,CLASS\n2,8,5,?,win\n2,0,3,4,loss\n",
+        "move_1,move_2,move_3,move_4\n0-2,2-2,1-2,---\n0-2,0-0,1-0,1-1\n",
         "[[3, 9, 6], [3, 1, 4, 5]]",
     ],
 )

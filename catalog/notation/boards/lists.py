@@ -155,6 +155,6 @@ def numbers_in(data: list[Any]) -> Array | None:
         return [number(inner) for inner in item]
 
     try:
-        return np.array(number(data), np.float32)
+        return np.array(number(data), np.float64)
     except (TypeError, ValueError):
         return None

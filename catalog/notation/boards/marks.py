@@ -108,14 +108,14 @@ def _notes_on_b(cells: Sequence[str], marks: str) -> tuple[str, ...]:
         return ()
     if "X" in marks and "O" in marks:
         return ("B was read as an empty cell.",)
-    raise b_may_be_a_player("X" in marks, min(empties - {"b"}))
+    raise b_may_be_a_player(marks, min(empties - {"b"}))
 
 
-def b_may_be_a_player(has_x: bool, empty: str) -> InputError:
-    players = "X,B" if has_x else "B,O"
+def b_may_be_a_player(marks: str, empty: str) -> InputError:
+    players = "X,B" if "X" in marks else "B,O" if "O" in marks else "B,W"
     return InputError(
         "B stands beside another empty mark, so it may be a player.\n"
-        f"If it is, add --marks {players},{empty}; if not, write every empty cell alike."
+        f"Write every empty cell alike, or name the marks, as in --marks {players},{empty}"
     )
 
 

@@ -21,7 +21,7 @@ from catalog.notation.boards.marks import meaning
 from catalog.notation.boards.planes import NOT_PLANES, plane_format
 from catalog.notation.boards.shape import sides_in
 from catalog.notation.boards.written import Written
-from catalog.notation.encoding import COLOUR_CODE, decode, tidy
+from catalog.notation.encoding import decode, tidy
 from catalog.notation.options import NO_OPTIONS, InputOptions
 from catalog.notation.printing import empty_board
 from catalog.notation.titles import grid_of_titles, variant_named
@@ -51,7 +51,7 @@ def read_board(
     """
     if isinstance(board, bytes):
         _check_length(len(board) // 4)
-        board = decode(re.sub(COLOUR_CODE.encode(), b"", board), options.encoding)
+        board = decode(board, options.encoding)
     return read_in_style(board, Style.of(rules, options))
 
 
@@ -282,7 +282,9 @@ def _nested_lists(data: list[Any], style: Style) -> Written:
     if cells and all(len(cell) > 1 for cell in cells) and not _are_mark_words(cells, style):
         _check_length(sum(map(len, cells)))
         layouts += style.layouts(tidy("\n".join(cells)))
-    return choose([*layouts, Layout(rows)], style)
+    # The first layout's error is the one that is shown.
+    are_rows = len(cells) < 9
+    return choose([*layouts, Layout(rows)] if are_rows else [Layout(rows), *layouts], style)
 
 
 def _are_mark_words(cells: list[str], style: Style) -> bool:

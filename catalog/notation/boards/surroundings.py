@@ -7,7 +7,13 @@ from typing import Any
 
 from catalog.notation.boards import grids
 from catalog.notation.boards.marks import Coding, meaning
-from catalog.notation.titles import BOARD_TITLES, SURE_TURN_TITLES, TURN_TITLES, plain_title
+from catalog.notation.titles import (
+    BOARD_TITLES,
+    SURE_TURN_TITLES,
+    TURN_TITLES,
+    WHETHER_X_TITLES,
+    plain_title,
+)
 from catalog.support.errors import InputError, quoted
 
 _TURN_PHRASE = re.compile(
@@ -48,10 +54,12 @@ def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
         token = meaning(said, coding) or meaning(said)
         if token == -1 and title in SURE_TURN_TITLES and not coding:
             token = "O"
+        if title in WHETHER_X_TITLES:
+            token = {"true": "X", "false": "O"}.get(said.lower())
         if token in ("X", "O") and turn is None:
             turn = str(token)
             notes.append(f"The key {quoted(title)} was read as the token to move.")
-        elif token != turn:
+        elif token is None or token != turn:
             notes.append(f"The key {quoted(title)} was not used; --turn says who is to move.")
     variant = by_title.get("variant")
     return Unwrapped((boards or nested)[0], turn, tuple(notes), variant and str(variant))

@@ -136,7 +136,7 @@ def choose_coding(survey: Survey, game: Game, refuses: bool = True) -> Choice:
 def _choose_letters(survey: Survey) -> Choice:
     empties = [glyph for glyph in survey.glyphs if glyph in _EMPTY_GLYPHS.values()]
     if "b" in survey.glyphs and empties and not survey.is_plain:
-        raise b_may_be_a_player("X" in survey.glyphs, empties[0].strip())
+        raise b_may_be_a_player(survey.glyphs, empties[0].strip())
     if set(survey.glyphs) == set("XO0"):
         return Choice(Glyphs("X", "O", "0"), is_usual=False)
     commonest = next((glyph for glyph in survey.glyphs if glyph in (*empties, "b")), EMPTY)
@@ -145,7 +145,9 @@ def _choose_letters(survey: Survey) -> Choice:
 
 def _three_glyphs(found: str) -> tuple[str, Glyphs | None]:
     """The three commonest glyphs, made up with the usual ones; and their usual coding, if any."""
-    glyphs = found[:3]
+    numbers = "".join(glyph for glyph in found if glyph in _NUMBER_GLYPHS.values())
+    # Beside three numbers, a few blanks are missing values.
+    glyphs = numbers[:3] if len(numbers) >= 3 and found[0] in numbers else found[:3]
     blanks = [glyph for glyph in glyphs if glyph not in _NUMBER_GLYPHS.values()]
     if "1" not in glyphs:
         glyphs += "1"

@@ -10,7 +10,13 @@ from catalog.notation.boards.choosing import Style
 from catalog.notation.boards.lists import TRUTHS
 from catalog.notation.boards.marks import meaning, symbol_of
 from catalog.notation.tables.formats.records import Row
-from catalog.notation.titles import BOARD_TITLES, LONGEST_TITLE, grids_of_titles, plain_title
+from catalog.notation.titles import (
+    BOARD_TITLES,
+    LONGEST_TITLE,
+    TitledGrid,
+    grids_of_titles,
+    plain_title,
+)
 from catalog.support.errors import InputError, quoted, unknown
 
 ROWS_THAT_MAY_BE_TITLES = 20
@@ -94,8 +100,15 @@ def _by_titles(titles: Row, holds_marks: list[bool], style: Style) -> list[Board
         BoardColumns(grid.at, grid.width, grid.order)
         for grid in grids_of_titles(titles, style.rules)
         if len(grid.at) >= min(_sizes(style)[0], 9)
+        and not _counts_a_label_too(grid, style)
         and all(holds_marks[at] and meaning(str(titles[at])) is None for at in grid.at)
     ]
+
+
+def _counts_a_label_too(grid: TitledGrid, style: Style) -> bool:
+    """As in V1 to V10: the titles number a board's columns and one or two more."""
+    counts, size = _column_counts(style), len(grid.at)
+    return grid.width == size and size not in counts and (size - 1 in counts or size - 2 in counts)
 
 
 def _sizes(style: Style) -> Sequence[int]:

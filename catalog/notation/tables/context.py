@@ -4,6 +4,7 @@ A column whose title suggests one of these is used if its values make sense. Eit
 so, as the answer may depend on it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +20,7 @@ from catalog.notation.titles import (
     SURE_TURN_TITLES,
     TURN_TITLES,
     VARIANT_TITLES,
+    WHETHER_X_TITLES,
     plain_title,
     variant_named,
 )
@@ -32,6 +34,9 @@ Words = Mapping[str, int]
 
 _NOT_A_TOKEN = -2
 _DRAWN_TITLES = ("token", "drawn", "token_drawn", "drawn_token")
+_RULE_TITLES = ("misere", "wild", "gravity", "goal", "k", "win_length", "pieces", "vanish", "wrap")
+_ABOUT_THE_RESULT = re.compile("win|won|result|outcome|class|label")
+_WHETHER_X = {"true": X, "false": O, "1": X, "0": O}
 _LETTERS = {symbol: TOKENS.index(mark) for symbol, mark in USUAL_MARKS.items() if mark in TOKENS}
 _LETTERS |= {f"player{gap}{mark.lower()}": at for at, mark in enumerate(TOKENS) for gap in " _"}
 _PLAYERS = {"first": X, "second": O}
@@ -115,6 +120,18 @@ class Context:
             else:
                 self._unused(at, "it does not say who is to move; --turn does")
 
+    def note_the_rest(self) -> None:
+        """Name the other columns that might bear on the answer."""
+        known = {*TURN_TITLES, *FIRST_TITLES, *_DRAWN_TITLES}
+        for at, title in enumerate(map(plain_title, self.titles)):
+            values = {symbol_of(value) for value in self._values(at)}
+            if not title or not values or title in known:
+                continue
+            if title in _RULE_TITLES:
+                self._unused(at, "-v gives the rules")
+            elif values <= _LETTERS.keys() and not _ABOUT_THE_RESULT.search(title):
+                self._unused(at, "to say who is to move, title it turn")
+
     def _repeats_the_ply(self, at: int, marks: Array, traits: Traits) -> bool:
         """Where marks stay, their number already says whether first or second is to move."""
         if not traits.marks_stay or not self._is_written_in(at, _PLAYERS):
@@ -126,6 +143,8 @@ class Context:
         """The words of a column that says who is to move; None if this is no such column."""
         own = {s: TOKENS.index(m) for s, m in coding.marks.items() if m in TOKENS} if coding else {}
         is_sure = plain_title(self.titles[at]) in SURE_TURN_TITLES
+        if plain_title(self.titles[at]) in WHETHER_X_TITLES:
+            return _WHETHER_X if self._is_written_in(at, _WHETHER_X) else None
         for words in (_LETTERS, own, _PLAYERS, *_NUMBERS, *_IF_BORNE_OUT):
             if not self._is_written_in(at, words):
                 continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from catalog.notation.moves import move_reader, without_decimal_zeros
+from catalog.notation.moves import WrittenMove, move_reader, without_decimal_zeros
 from catalog.notation.tables.columns import ROWS_THAT_MAY_BE_TITLES, BoardColumns
 from catalog.notation.tables.formats.records import Records, Row
 from catalog.notation.tables.headers import Top
@@ -14,6 +14,7 @@ from catalog.rules.game import game_of
 from catalog.rules.variant import Rules
 
 _ONE_MOVE_TITLE = re.compile(r"(?:move|ply|turn|action)_?([0-9]{1,3})")
+_PAIR = re.compile(r"([0-9]{1,2})[-, ]+([0-9]{1,2})")
 _NOT_PLAYED = ("", "?", "-", "---", "na", "n/a", "nan", "none", "null", "-1")
 _LIKELIEST_COLUMNS = 10
 
@@ -23,9 +24,15 @@ def games_in(rows: Sequence[Row], where: BoardColumns) -> list[Any]:
     games = where.boards_in(rows)
     if len(where.at) == 1:
         return ["" if game is None else game for game in games]
-    return [
-        [move for move in game if str(move).strip().lower() not in _NOT_PLAYED] for game in games
-    ]
+    return [_moves_played(game) for game in games]
+
+
+def _moves_played(cells: Sequence[Any]) -> list[Any]:
+    moves = [move for move in cells if str(move).strip().lower() not in _NOT_PLAYED]
+    # No game starts by moving a piece, so two numbers in its first cell are a row and a column.
+    if moves and _PAIR.fullmatch(str(moves[0])):
+        return [_PAIR.sub(r"(\1,\2)", str(move)) for move in moves]
+    return moves
 
 
 def find_games(ways: Sequence[Records], rules: Rules, chosen: Sequence[Guess]) -> Guess | None:
@@ -68,12 +75,17 @@ def _lengths(guess: Guess, rules: Rules) -> list[int]:
     rows = [row for row in guess.body if len(row) > max(guess.where.at) and any(row)]
     lengths = []
     for game in games_in(rows, guess.where):
-        # Short words, such as "age", read as the letters of columns.
-        if not guess.titles and not re.search("[0-9]", str(game)):
-            continue
         readings = (move_reader(rules, numbering).read(game) for numbering in numberings)
-        lengths += [len(moves) for moves, error in readings if not error][:1]
+        whole = [moves for moves, error in readings if not error]
+        lengths += [len(m) for m in whole if guess.titles or _is_likely(game, m, rules)][:1]
     return lengths
+
+
+def _is_likely(game: Any, moves: list[WrittenMove], rules: Rules) -> bool:
+    """With no title to go by: a word such as "age" reads as columns, and any number as cells."""
+    cells = [move.cell for move in moves if not move.drops]
+    takes_a_cell_twice = len(set(cells)) < len(cells) and game_of(rules).traits.marks_stay
+    return bool(re.search("[0-9]", str(game))) and not takes_a_cell_twice
 
 
 def _are_games(lengths: list[int], guess: Guess) -> bool:

@@ -23,14 +23,15 @@ def top_of(
     rows: Sequence[Row], where: BoardColumns, has_board: Sequence[bool], style: Style
 ) -> Top:
     """The header is the likeliest row of names above the first board."""
-    names = []
+    names, width = [], max(map(len, rows))
     for at, row in enumerate(rows):
         is_whole_board = has_board[at] and len(where.at) == 1
-        if not is_whole_board and _names_columns(row, where, style):
+        if is_whole_board or (row == ["0"] and width > 1):
+            break
+        if _names_columns(row, where, style):
             names.append(at)
         elif has_board[at]:
             break
-    width = max(map(len, rows))
 
     def standing(at: int) -> tuple[int, int, int]:
         """A title fills few cells. Of equals the first is the header, and the rest bad rows."""
@@ -75,9 +76,11 @@ def _names_columns(row: Row, where: BoardColumns, style: Style) -> bool:
 
 
 def _numbers_columns(row: Row, cells: list[str]) -> bool:
-    """0, 1, 2 …, as pandas titles columns that have no names."""
+    """0, 1, 2 …, as pandas titles columns that have no names; or 00, 01, 02, 10 …"""
     from_zero, from_one = ([str(n + start) for n in range(len(row))] for start in (0, 1))
     if row in (from_zero, from_one, ["", *from_zero[:-1]]):
+        return True
+    if len(set(cells)) == len(cells) > 3 and all(re.fullmatch("[0-9]{2}", c) for c in cells):
         return True
     runs = [sorted(numbers[: len(cells)]) for numbers in (from_zero, from_one)]
     return len(cells) > 1 and sorted(cells) in runs

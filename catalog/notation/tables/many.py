@@ -265,12 +265,12 @@ def _number(cell: Any) -> float:
 def _as_array(board: Any, number_of: _Memo) -> Array:
     try:
         if isinstance(board, tuple) and board and isinstance(board[0], str):
-            return np.array([*map(number_of.__getitem__, board)], np.float32)
+            return np.array([*map(number_of.__getitem__, board)], np.float64)
         if isinstance(board, str):
             board = parse_list(board[:100_000]) or board.replace(",", " ").split()
         if isinstance(board, dict):
             board = plain_data(board.get("observation", ()))
-        return np.array(board, np.float32)
+        return np.array(board, np.float64)
     except (InputError, OverflowError, TypeError, ValueError):
         numbers = numbers_in(board) if isinstance(board, list) else None
         return np.zeros(0) if numbers is None else numbers

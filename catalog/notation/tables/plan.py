@@ -188,7 +188,9 @@ class _Rows:
             shown = quoted(",".join(extra), 1000)
             message = f"The row has {len(row)} columns, not {self._width}: {shown}."
             return BadRow(cells, InputError(message))
-        if len(row) <= max(self._guess.where.at) and self._guess.how:
+        where = self._guess.where
+        # With a column for each move, a short row is a short game.
+        if len(row) <= max(where.at) and (self._guess.how or len(where.at) == 1):
             message = f"The row has {say_count(len(row), 'column')}, too few to hold the board."
             return BadRow(cells, InputError(message))
         return cells
@@ -225,6 +227,7 @@ def _context(context: Context, plan: Plan, given: Rules | None, rules: Rules) ->
         if plan.how:
             boards = read_many(plan.where.boards_in(context.sample), plan.how)
             context.find_turn(boards, plan.how.style.coding, own)
+    context.note_the_rest()
     if plan.how and "moves" in map(plain_title, context.titles):
         context.notes.append("The column 'moves' was not played; --columns moves reads games.")
     return context

@@ -133,13 +133,16 @@ def no_boards(ways: Sequence[Records], guesses: list[Guess]) -> InputError:
     has_header = any(guess.titles for guess in guesses) or ways[-1].titles
     if has_header and len(rows) == (0 if ways[-1].titles else 1):
         return InputError("The file has a header and no rows.")
-    errors = [error for guess in guesses if guess.boards for error in guess.boards.errors.values()]
+    # A column that was cut out of a line has a more telling error than the whole line.
+    likeliest = sorted(guesses, key=lambda guess: guess.records.is_whole_lines)
+    errors = [
+        error for guess in likeliest if guess.boards for error in guess.boards.errors.values()
+    ]
     errors += [guess.refusal for guess in guesses if guess.refusal]
     reason = f" {errors[0]}" if errors else ""
-    return InputError(
-        f"No board was found in the first {SAMPLE_ROWS} lines.{reason}\n"
-        "Name the board's columns with --columns, its marks with --marks, or its size with -v."
-    )
+    if "\n" not in reason:
+        reason += "\nName its columns with --columns, its marks with --marks, or its size with -v."
+    return InputError(f"No board was found in the first {SAMPLE_ROWS} lines.{reason}")
 
 
 def _judge(records: Records, where: BoardColumns, style: Style, wanted: Sequence[str]) -> Guess:

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, dropwhile, islice, repeat
+from itertools import chain, dropwhile, groupby, islice, repeat
 
 from catalog.notation.tables.formats.records import SAMPLE_ROWS, BadRow, Records, Row
 from catalog.notation.tables.formats.sources import (
@@ -22,6 +22,7 @@ _DELIMITERS = (",", "\t", ";", "|", SPACES, WHOLE_LINES)
 _MAX_LINES_IN_A_ROW = 2000
 _SAMPLE_LINES = 5000
 _LINES_AT_ONCE = 500
+_MAX_LINES_IN_A_DRAWING = 40
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
 
@@ -41,7 +42,13 @@ def delimited_records(file: InputFile) -> list[Records]:
     def rows(delimiter: str) -> Iterator[Row]:
         return split_lines(islice(file.lines(), skipped, None), delimiter)
 
-    return [
+    def drawings() -> Iterator[Row]:
+        return _paragraphs(islice(file.lines(), skipped, None))
+
+    drawn = list(islice(_paragraphs(lines[skipped:]), SAMPLE_ROWS))
+    may_be_drawn = drawn and 0 < drawn[0][0].count("\n") < _MAX_LINES_IN_A_DRAWING - 1
+    ways = [Records(drawn, drawings, is_whole_lines=True, is_last_resort=True)]
+    return (ways if may_be_drawn else []) + [
         Records(
             list(islice(split_lines(lines[skipped:], delimiter), SAMPLE_ROWS + 1)),
             partial(rows, delimiter),
@@ -51,6 +58,13 @@ def delimited_records(file: InputFile) -> list[Records]:
         )
         for delimiter in delimiters
     ]
+
+
+def _paragraphs(lines: Iterable[str]) -> Iterator[Row]:
+    """Boards that take several lines each, with an empty line between them."""
+    for is_filled, group in groupby(lines, bool):
+        while is_filled and (paragraph := list(islice(group, _MAX_LINES_IN_A_DRAWING))):
+            yield ["\n".join(paragraph)]
 
 
 def _head_lines(file: InputFile) -> list[str]:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import tempfile
 import zlib
@@ -25,6 +26,7 @@ TOO_LONG = "\0(a line that is too long)"
 
 _BLOCK_CHARACTERS = 1 << 16
 _MAX_SKIPPED_CHARACTERS = 100_000_000
+_PASTED_FROM_A_CHAT = re.compile(rb"```\w*\r?\n(.*\n)```[\r\n]*", re.DOTALL)
 _GZIP = b"\x1f\x8b"
 
 
@@ -49,6 +51,8 @@ class InputFile:
                 self._start = None if self._start is None else 0
                 self.head = self._read_head()
         self.is_all_in_head = len(self.head) < HEAD_BYTES
+        if self.is_all_in_head and (fenced := _PASTED_FROM_A_CHAT.fullmatch(self.head)):
+            self.head = fenced[1]
 
     def close(self) -> None:
         self._closing.close()
