@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 from threading import Event
-from typing import Protocol, TypeGuard, runtime_checkable
+from typing import Protocol, TypeGuard
 
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import Positions
@@ -32,7 +32,6 @@ class Oracle(Protocol):
         """Reachable positions and all their moves, with as much of `detail` as could be proved."""
 
 
-@runtime_checkable
 class Table(Oracle, Protocol):
     storage: str
 
@@ -55,7 +54,7 @@ class Table(Oracle, Protocol):
 
 
 def is_table(oracle: Oracle) -> TypeGuard[Table]:
-    # isinstance would read `tallies`, which can mean checking a whole table.
+    # A check against the protocol would read `tallies`, which can mean checking a whole table.
     return hasattr(oracle, "storage")
 
 

@@ -1,11 +1,15 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pyarrow
 import pytest
 
+from catalog import Catalog
 from catalog.export.choosing.layouts import Layouts
 from catalog.export.rows import dataset
+from catalog.export.rows.positions import position_rows
 from catalog.notation.printing import print_boards
 from catalog.rules.game import game_of
 
@@ -103,3 +107,24 @@ def test_a_large_sample_read_ply_by_ply_has_the_same_rows(packed, rows, monkeypa
     monkeypatch.setattr(dataset, "_POSITIONS_PER_BATCH", 120)
     monkeypatch.setattr(dataset, "_POSITIONS_PER_BATCH_OF_MOVES", 120)
     assert rows(packed, kind, "3x4", sample=500) == at_once
+
+
+@pytest.mark.parametrize(
+    ("variant", "options"), [("bag,2x3", {"storage": "packed"}), ("classic", {"keep_plies": 3})]
+)
+def test_other_packed_tables_give_the_samples_that_rows_can(cat, rows, variant, options):
+    every = {row["position"]: row for row in rows(cat, variant=variant)}
+    with Catalog("other.db") as other:
+        other.build(variant, **options)
+        for filters in ({}, {"swap": True}, {"safe_moves": "1-2", "balance": "ply", "ply": 4}):
+            drawn = rows(other, variant=variant, sample=20, **filters)
+            assert len({row["position"] for row in drawn}) == 20
+            assert all(row == pytest.approx(every[row["position"]]) for row in drawn)
+
+
+def test_odds_that_are_not_worked_out_are_null(cat):
+    table = cat._tablebases.solved(cat._tablebases.rules("coin"))
+    evaluation = table.evaluate(table.game.start)
+    without_odds = replace(evaluation.values, chances=np.full((1, 3), np.nan))
+    odds = position_rows(replace(evaluation, values=without_odds))["odds_draw"]
+    assert (odds.csv(), odds.json(), odds.arrow(pyarrow).null_count) == ([""], ["null"], 1)

@@ -24,7 +24,7 @@ from catalog.rules.game import Game
 from catalog.rules.positions import Keys
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle, Table
+from catalog.solve.oracle import Oracle, Table, is_table
 from catalog.solve.values import Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import NotBuiltError
@@ -42,7 +42,7 @@ def open_dataset(
 ) -> "Dataset":
     """Plan an export, and refuse it if it cannot be done. Only a sample can do without a table."""
     oracle = oracle_for(tablebases, rules, request.budget, request.search)
-    if not isinstance(oracle, Table):
+    if not is_table(oracle):
         _refuse_what_needs_a_table(tablebases, oracle.game, request)
     if request.kind == "games":
         return _Games(oracle, request)
@@ -71,7 +71,7 @@ class Dataset(ABC):
 
     def __init__(self, oracle: Oracle, request: Request) -> None:
         self.game, self.request, self.kind = oracle.game, request, request.kind
-        self.source = oracle.storage if isinstance(oracle, Table) else "search"
+        self.source = oracle.storage if is_table(oracle) else "search"
         self.notes: list[str] = []
         self.unproved = 0
 
@@ -107,7 +107,7 @@ class _Positions(Dataset):
         super().__init__(oracle, request)
         self._tensors, self._choice = tensors, _choice(oracle, request)
         self.most_rows, self.cost = self._choice.size, self._choice.cost
-        if isinstance(oracle, Table) and oracle.keep_plies is not None:
+        if is_table(oracle) and oracle.keep_plies is not None:
             self.source = "search"
             self.cost += self._choice.size * TRIES_PER_SEARCH
         if self.kind == "moves":
@@ -116,7 +116,7 @@ class _Positions(Dataset):
 
     def _most_moves(self, oracle: Oracle) -> int:
         game, wanted = self.game, self.request.selection.wanted
-        if not isinstance(oracle, Table):
+        if not is_table(oracle):
             return self._choice.size * game.most_moves(wanted.where.ply or 0)
         tallies = wanted.tallies(oracle)
         boards = sum(tally.boards for tally in tallies)
@@ -146,7 +146,7 @@ class _Positions(Dataset):
 
 def _choice(oracle: Oracle, request: Request) -> Choice:
     selection = request.selection
-    if not isinstance(oracle, Table):
+    if not is_table(oracle):
         return Searched(oracle, selection, request.sample or 0, request.cancelled)
     if request.sample and (selection.balance or selection.wanted.has_puzzle_filter):
         return Puzzles(oracle, selection, request.sample)
@@ -158,7 +158,7 @@ class _Games(Dataset):
         super().__init__(oracle, request)
         self._games: NumberedGames | SampledGames
         is_small = self.source == "rows" or self.game.cells <= _MOST_CELLS_NUMBERED
-        if isinstance(oracle, Table) and is_small:
+        if is_table(oracle) and is_small:
             self._games = NumberedGames(oracle, request.selection)
         else:
             self._games = SampledGames(oracle, request.selection)

@@ -15,7 +15,7 @@ from catalog.export.choosing.shuffle import mixed, random_words
 from catalog.export.rows.games import NO_MOVE
 from catalog.rules.game import Game, Moves
 from catalog.rules.positions import UNDECIDED, Array, O, X, cells_of, marks_in
-from catalog.solve.oracle import Oracle, Table
+from catalog.solve.oracle import Oracle, is_table
 from catalog.support.errors import InputError, LimitError
 
 _FILLINGS_PER_ROUND = 100_000
@@ -28,7 +28,7 @@ class SampledGames:
         name = game.rules.name
         self._longest = game.last_ply if where.ply is None else min(where.ply, game.last_ply)
         how_many = "too many"
-        if isinstance(oracle, Table):
+        if is_table(oracle):
             endings = selection.wanted.tallies(oracle)
             finished = sum(tally.boards for tally in endings)
             selection.check_sample(finished, "finished boards")
