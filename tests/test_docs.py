@@ -15,6 +15,7 @@ from support import ROOT, run, serving
 from catalog import Catalog
 from catalog.cli.app import app
 from catalog.export.files.card import MEANINGS
+from catalog.rules.variant import SMALL_PRESETS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 STAND_INS = {"build 5x5,k=4": "build 3x4 --storage packed", "-v 5x5,k=4": "-v 3x4"}
@@ -58,7 +59,7 @@ def test_every_example_runs(page, server):
             for method, path, *body in (line.split(" ", 2) for line in block.splitlines()):
                 data = json.loads(body[0]) if body else None
                 assert httpx.request(method, server + path, json=data, trust_env=False).is_success
-        else:
+        elif language != "text":
             # .ci/run runs these two lines.
             assert (page.name, language, len(block.splitlines())) == ("README.md", "sh", 2)
     for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
@@ -89,6 +90,6 @@ def test_the_table_of_presets_is_true(cat, ttt):
         page_text("variants.md"),
         re.M,
     )
-    assert [row[0] for row in rows] == [variant.variant for variant in cat.variants()[:12]]
+    assert [row[0] for row in rows] == list(SMALL_PRESETS)
     for name, spec, *figures in rows:
         assert re.split(" {2,}", ttt("build", spec).out.splitlines()[1]) == [name, *figures, "rows"]

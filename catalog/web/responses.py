@@ -12,7 +12,6 @@ from fastapi import FastAPI, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
-
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from catalog.support.answer import Answer

@@ -4,7 +4,9 @@ import pytest
 from support import run
 
 
-@pytest.mark.parametrize("board", ["-ox------", "-xo------", "--xo-----", "-o-/-x-/---", "-OX------"])
+@pytest.mark.parametrize(
+    "board", ["-ox------", "-xo------", "--xo-----", "-o-/-x-/---", "-OX------"]
+)
 @pytest.mark.parametrize(
     "command", [["lookup"], ["odds"], ["export", "graph", "--depth", "1"]], ids=lambda c: c[0]
 )

@@ -119,7 +119,9 @@ def test_other_packed_tables_give_the_samples_that_rows_can(cat, rows, variant, 
         for filters in ({}, {"swap": True}, {"safe_moves": "1-2", "balance": "ply", "ply": 4}):
             drawn = rows(other, variant=variant, sample=20, **filters)
             assert len({row["position"] for row in drawn}) == 20
-            assert all(row == pytest.approx(every[row["position"]]) for row in drawn)
+            for row in drawn:
+                for column, value in every[row["position"]].items():
+                    assert row[column] == (pytest.approx(value) if type(value) is float else value)
 
 
 def test_odds_that_are_not_worked_out_are_null(cat):

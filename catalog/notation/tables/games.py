@@ -43,7 +43,8 @@ def find_games(ways: Sequence[Records], rules: Rules, chosen: Sequence[Guess]) -
         guesses = [guess for records in ways for guess in _places(records)]
     lengths = [_lengths(guess, rules) for guess in guesses]
     likely = {
-        at: sum(found)
+        # Lines that are games can also read as one long game, with as many moves.
+        at: (sum(found), len(found))
         for at, (guess, found) in enumerate(zip(guesses, lengths, strict=True))
         if _are_games(found, guess)
     }

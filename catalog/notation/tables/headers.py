@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalog.notation.boards.choosing import Style
 from catalog.notation.boards.marks import meaning
+from catalog.notation.encoding import tidy
 from catalog.notation.tables.columns import BoardColumns, is_mark
 from catalog.notation.tables.formats.records import Row
 
@@ -60,7 +61,7 @@ def _is_a_title(row: Row, where: BoardColumns, style: Style) -> bool:
 
 def _names_columns(row: Row, where: BoardColumns, style: Style) -> bool:
     """Whether a row names these columns, as opposed to holding a board, even a faulty one."""
-    cells = [row[at].strip().lower() for at in where.at if at < len(row)]
+    cells = [tidy(row[at]).strip().lower() for at in where.at if at < len(row)]
     if len(cells) < len(where.at) or any(cell in _NO_VALUE for cell in cells):
         return False
     if _numbers_columns(row, cells):

@@ -190,7 +190,7 @@ def test_a_second_oracle_reuses_the_work_of_the_first():
 
 
 def test_threads_that_fight_over_a_tiny_table_get_the_same_values(monkeypatch):
-    game = cold("4x5,k=4,gravity")
+    game = cold("5x5,k=4,gravity")
     positions = game.play(first := openings(game), game.moves(first))
     expected = SearchOracle(game, Budget(100)).values(positions)
     monkeypatch.setattr(engine, "SMALLEST_TABLE", 1 << 14)
