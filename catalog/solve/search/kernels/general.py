@@ -3,6 +3,9 @@
 The rules are data: who may place which token, and who wins when a mover completes a token's line.
 Nothing here assumes that a mark helps whoever placed it, or that having to move is no harm.
 The attacker wins only by a line, never by filling the board.
+
+Zones need a defender who has no lines, and no gravity. A mark of the defender's can then help the
+attacker, so a zone holds the whole of each line that the attack uses, with its marks.
 """
 
 from numpy import uint64 as unsigned
@@ -46,9 +49,12 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
             attacker_has_a_line = True
     if not attacker_has_a_line:
         return REFUTED
+    if search.defender_only_blocks and not search.columns:
+        node.zone = _lines_that_lack_one(search, node)
     if _winning_cells(search, node, mover, node.playable):
         return 1 if node.attacking else REFUTED
     if not _safe_cells(search, node, X) | _safe_cells(search, node, O):
+        node.zone = EVERYWHERE  # One more empty cell would let the mover pass.
         return REFUTED if node.attacking else 1
     if node.plies == 1:
         return REFUTED
@@ -70,6 +76,18 @@ def size_up(search: Search, parent: Node, node: Node) -> int:
         else:
             _merge_dead_cells(node)
     return UNANSWERED
+
+
+@kernel_step
+def _lines_that_lack_one(search: Search, node: Node) -> Bitboard:
+    """All the cells of the live lines that one more mark would complete."""
+    cells = 0
+    if node.one_short[X] | node.one_short[O]:
+        for number in range(node.first_line[X], node.first_line[2]):
+            line = search.lines[unsigned(number)]
+            if popcount(line & node.playable) == 1:
+                cells |= line
+    return cells
 
 
 @kernel_step

@@ -64,6 +64,7 @@ def prove(search: Search, depth: int) -> int:
                 break
         if not visit.plan_next_pass(search, node):
             break
+    visit.settle_zone(node)
     visit.write_down(search, node, search.nodes_visited - nodes_before)
     return int(node.answer)
 

@@ -5,6 +5,7 @@ alone: they are few, and such a win has a small zone. Each further pass takes mo
 the node's own.
 """
 
+from catalog.rules.positions import O, X
 from catalog.solve.compiled import kernel_step, popcount
 from catalog.solve.search.kernels import table
 from catalog.solve.search.kernels.machine_words import load, store
@@ -222,11 +223,13 @@ def take_in(search: Search, node: Node, child: Node, answer: int) -> bool:
                 node.answer = UNANSWERED
             return False
         node.answer = answer + 1
-        node.zone |= child.zone | child.last_move
+        # The table does not tell dead cells apart, so no zone may name one.
+        is_a_pass = not child.last_move & (node.live_cells[X] | node.live_cells[O])
+        node.zone |= EVERYWHERE if is_a_pass else child.zone | child.last_move
     elif answer > 0:
         node.answer = max(node.answer, answer + 1)
         node.zone |= child.zone
-        if search.pruning & _ZONES:
+        if search.pruning & _ZONES and not child.zone & child.last_move:
             # The attack wins against this reply and any one mark outside its zone together.
             node.replies_left &= child.zone
         return False
@@ -234,6 +237,13 @@ def take_in(search: Search, node: Node, child: Node, answer: int) -> bool:
         node.answer = answer
     node.deciding_move = node.moves[node.rank]
     return True
+
+
+@kernel_step
+def settle_zone(node: Node) -> None:
+    """A win that makes use of every reply would fail if the defender could play elsewhere."""
+    if not (node.attacking or node.is_forced) and node.replies_left == EVERYWHERE:
+        node.zone = EVERYWHERE
 
 
 @kernel_step
