@@ -187,11 +187,13 @@ def qubic(data: Path, sample: int) -> None:
     report("Qubic: median", 1000 * median(one.seconds for one in solved), "ms")
 
 
-def empty_qubic(data: Path, sample: int) -> None:
-    game = game_named("qubic")
-    solved = solve(game, game.start, Detail.WINNER)
-    check("Empty qubic: winner", solved.winner, FIRST)
-    report("Empty qubic", solved.seconds, "s")
+def long_proofs(data: Path, sample: int) -> None:
+    """Two empty boards that are published as wins for first, with an hour for each."""
+    for spec in ("order-chaos", "qubic"):
+        game = game_named(spec)
+        solved = solve(game, game.start, Detail.WINNER, 3600)
+        check(f"Empty {spec}: winner", solved.winner, FIRST)
+        report(f"Empty {spec}", solved.seconds, "s")
 
 
 def boards(data: Path, sample: int) -> None:
@@ -212,7 +214,7 @@ def boards(data: Path, sample: int) -> None:
 
 
 SECTIONS: dict[str, Callable[[Path, int], None]] = {
-    section.__name__: section for section in (pons, tromp, empty, five, qubic, boards, empty_qubic)
+    section.__name__: section for section in (pons, tromp, empty, five, qubic, boards, long_proofs)
 }
 
 

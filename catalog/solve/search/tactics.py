@@ -50,6 +50,8 @@ class Tactics:
     attacker_is_x: bool = True
     """Whether the kernels want the tokens swapped when second attacks."""
     tries_threats_first: bool = True
+    cost_of_rank: int = 1
+    """The effort that a likely move costs each time that its place in the list doubles."""
     finishes_movers_claim_first: bool = False
     """Whether the other claim waits. That suits a game in which wins are as hard as draws."""
 
@@ -86,7 +88,9 @@ _GENERAL = Tactics(
     attacker_is_x=False,
 )
 _ONLY_ONE_HAS_LINES = replace(
-    _GENERAL, for_winner=(Attempt(Method.LIKELY_MOVES), Attempt(Method.EVERY_MOVE, 1 / 8))
+    _GENERAL,
+    for_winner=(Attempt(Method.LIKELY_MOVES), Attempt(Method.EVERY_MOVE, 1 / 8)),
+    cost_of_rank=4,
 )
 
 
@@ -142,8 +146,9 @@ def describe(game: Game, pruning: Pruning, search: Search) -> None:
     """Write a game into a blank search record."""
     tactics = tactics_for(game)
     search["pruning"] = pruning
-    for setting in ("attacker_is_x", "tries_threats_first", "finishes_movers_claim_first"):
-        search[setting] = getattr(tactics, setting)
+    search["attacker_is_x"], search["cost_of_rank"] = tactics.attacker_is_x, tactics.cost_of_rank
+    search["tries_threats_first"] = tactics.tries_threats_first
+    search["finishes_movers_claim_first"] = tactics.finishes_movers_claim_first
     _describe_endings(game, search)
     _describe_cells(game, search)
     _describe_symmetries(game, search)

@@ -36,6 +36,8 @@ _DEAD_CELLS = int(Pruning.DEAD_CELLS)
 
 _HEAVIEST_LINE = 1 << 12
 _LOSES_AT_ONCE = -(1 << 30)
+_LINES_WORTH_SPOILING = 4
+"""An attacker who can use either token gives up this many lines of one to advance the other."""
 
 
 @kernel_step
@@ -185,6 +187,8 @@ def _promise(search: Search, node: Node, cell: int, token: int) -> int:
     own_worth, other_worth = _worth(search, mover, token), _worth(search, mover, 1 - token)
     if own_worth == other_worth == 0:
         return advanced + spoiled  # Leave the other player the fewest safe moves.
+    if node.attacking and search.defender_only_blocks:
+        spoiled //= _LINES_WORTH_SPOILING
     promise = own_worth * advanced - other_worth * spoiled
     # A threat leaves the attacker one move to try.
     if makes_a_threat and not node.attacking and _wins_by_completing(search, mover, mover, token):

@@ -121,6 +121,7 @@ SEARCH = _record(
     # How the tactics work: see `Tactics`.
     "attacker_is_x",
     "tries_threats_first",
+    "cost_of_rank",
     "finishes_movers_claim_first",
     # What threads share, by address.
     "table",

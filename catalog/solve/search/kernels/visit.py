@@ -180,7 +180,7 @@ def _effort_left(search: Search, node: Node, move: int) -> int:
         return effort
     if effort <= THREATS_ONLY:
         return effort - 1 if move & STARTS_AFRESH else effort
-    effort -= _QUIET_MOVE_COST + _bit_length(node.rank)
+    effort -= _QUIET_MOVE_COST + search.cost_of_rank * _bit_length(node.rank)
     return effort if effort > THREATS_ONLY else _TOO_COSTLY
 
 
