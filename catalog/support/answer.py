@@ -1,6 +1,6 @@
 """What every answer of the library can do: give its JSON, print briefly, and draw itself."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cache
@@ -84,10 +84,14 @@ class Answers(list[Row]):
 
 def data_frame(rows: Iterable[Mapping[str, Any]]) -> Any:
     """Rows of JSON as a pandas DataFrame, with the columns that their CSV has."""
+    return plain_frame([flattened(row) for row in rows])
+
+
+def plain_frame(rows: Sequence[Any], columns: Sequence[str] | None = None) -> Any:
     require_package("pandas", "to_pandas")
     import pandas
 
-    return pandas.DataFrame([flattened(row) for row in rows])
+    return pandas.DataFrame(rows, columns=columns)
 
 
 def _plain(value: Any) -> Any:

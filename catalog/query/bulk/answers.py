@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from catalog.support.answer import plain_frame
 from catalog.support.cells import free_name
 
 ADDED = (
@@ -55,6 +56,11 @@ class FileLookup(Iterator[dict[str, Any]]):
 
     def __next__(self) -> dict[str, Any]:
         return next(self._one_by_one)
+
+    def to_pandas(self) -> Any:
+        """The rows that have not been taken yet, as a DataFrame."""
+        rows = list(self)
+        return plain_frame(rows, None if rows else self.columns)
 
     def batches(self) -> Iterator[AnsweredRows]:
         """The rows by columns, in place of one by one: several times faster to write out."""

@@ -21,6 +21,7 @@ from catalog.store.file.connection import BUSY_SECONDS, reading_uri, side_file
 from catalog.store.file.failures import explain, failures_named
 from catalog.store.registry.records import read_builds
 from catalog.store.sql import worker
+from catalog.support.answer import plain_frame
 from catalog.support.errors import CatalogError, InputError, LimitError
 from catalog.support.progress import say_bytes
 
@@ -61,6 +62,10 @@ class Rows(Iterator[tuple[Any, ...]]):
             self._finish()
             raise InputError("No query given. Try: SELECT * FROM variants")
         self._fetch()
+
+    def to_pandas(self) -> Any:
+        """The rows that have not been taken yet, as a DataFrame."""
+        return plain_frame(list(self), self.columns)
 
     def __next__(self) -> tuple[Any, ...]:
         if not self._fetched:
