@@ -144,6 +144,19 @@ def test_puzzles_with_no_table(cat, rows, variant, ply):
         assert (answer.plies, answer.canonical) == (row["plies"], row["board"])
 
 
+def test_connect_four_puzzles_name_columns_as_a_lookup_does(cat, rows):
+    with pytest.warns(UserWarning, match="random play"):
+        found = rows(cat, variant="connect4", outcome="win", plies=1, ply=34, sample=3)
+    for row in found:
+        answer = cat.lookup(row["position"], "connect4", moves=row["best_moves"][0])
+        assert (answer.terminal, answer.winner) == (True, row["turn"])
+
+
+def test_a_filter_by_outcome_says_why_it_finds_little_with_chance(cat):
+    written = cat.export("positions", "p.csv", "coin", outcome="win", plies=3)
+    assert (written.rows, "only a finished board" in written.notes[0]) == (0, True)
+
+
 def test_random_play_is_said_to_be_the_source(cat, rows, slow):
     with pytest.warns(UserWarning) as warned:
         found = rows(cat, variant="3x4,gravity,blocked=1", sample=50)

@@ -91,7 +91,7 @@ def in_turns(found: Mapping[str, Positions], size: int, most: int) -> Iterator[P
 
 
 def shortfalls(groups: Mapping[str, Group], found: Mapping[str, Positions], size: int) -> list[str]:
-    """Notes on a sample that is smaller than was asked for, or uneven."""
+    """Notes on a sample that is smaller than was asked for, or uneven in the groups found."""
     counts = {name: len(positions) for name, positions in found.items()}
     total, notes = sum(counts.values()), []
     if total < size:
@@ -103,7 +103,7 @@ def shortfalls(groups: Mapping[str, Group], found: Mapping[str, Positions], size
     scarce = [
         f"{name} has {count:,}{' found' if groups[name].gave_up else ''}"
         for name, count in counts.items()
-        if count < max(counts.values())
+        if count < max(counts.values()) and (count or groups[name].gave_up)
     ]
     if scarce:
         notes.append(f"Some groups have too few for an even share: {', '.join(scarce)}.")

@@ -127,7 +127,10 @@ class _Positions(Dataset):
         most = _POSITIONS_PER_BATCH_OF_MOVES if self.kind == "moves" else _POSITIONS_PER_BATCH
         # A position gives at least one row, so no batch needs more of them than the limit.
         evaluations = self._choice.evaluations(self.request.selection.within_limit(most))
-        self.notes, self.unproved = self._choice.notes, self._choice.unproved
+        self.notes, self.unproved = [*self._choice.notes], self._choice.unproved
+        request = self.request
+        if self.game.traits.has_chance and (request.outcome, request.plies) != (None, None):
+            self.notes.append("With random tokens, only a finished board has an outcome or plies.")
         no_values = Values.missing(self.game, 0)
         nothing = known_evaluation(self.game, self.game.start[:0], no_values, no_values)
         return map(self._part, chain([nothing], evaluations))

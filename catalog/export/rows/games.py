@@ -154,7 +154,7 @@ def game_rows(game: Game, actions: Array) -> tuple[Keys, Batch]:
         positions[playing] = after = game.play(positions, Moves(playing, step[playing]))
         family[playing] = mixed(family[playing]) ^ words_of(game.symmetry.swap_canonical(after))
     played = actions != NO_MOVE
-    names = Words(actions[played], move_names(game, "one"))
+    names = Words(actions[played], move_names(game))
     return family, {
         "moves": WordLists(count, np.nonzero(played)[0], names, longest),
         "length": Numbers(np.count_nonzero(played, axis=1).astype(np.int16)),

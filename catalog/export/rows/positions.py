@@ -34,7 +34,7 @@ def position_rows(evaluation: Evaluation, tensors: bool = False) -> Batch:
         return batch | _tensor_columns(evaluation)
     for name, which in (("safe_moves", evaluation.safe), ("best_moves", evaluation.best)):
         moves = evaluation.moves[which]
-        words = Words(moves.action, move_names(game, "one"))
+        words = Words(moves.action, move_names(game))
         batch[name] = WordLists(len(positions), moves.parent, words, len(game.cell))
     return batch
 
@@ -48,7 +48,7 @@ def move_rows(evaluation: Evaluation) -> Batch:
         **{name: column.take(parent) for name, column in _board_columns(game, positions).items()},
         "turn": Words(evaluation.mover, WINNERS[:2]),
         "ply": Numbers(positions.ply.astype(np.int8)[parent]),
-        "move": Words(action, move_names(game, "one")),
+        "move": Words(action, move_names(game)),
         "cell": Numbers(game.cell[action].astype(np.int8) + 1),
         "token": Words(game.token[action], TOKENS),
         "probability": Numbers(_chances_of_tokens(evaluation)),

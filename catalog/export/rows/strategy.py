@@ -66,7 +66,7 @@ def strategy_rows(game: Game, strategy: Strategy) -> Batch:
     }
     if game.traits.has_chance:
         batch["token"] = Words(game.token[strategy.actions], TOKENS)
-    return batch | {"move": Words(strategy.actions, move_names(game, "one"))}
+    return batch | {"move": Words(strategy.actions, move_names(game))}
 
 
 def _thriftiest(table: Table, positions: Positions, covered: Keys) -> tuple[Moves, Keys]:
