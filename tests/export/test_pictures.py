@@ -81,6 +81,25 @@ def test_a_users_name_stays_text(cat):
         assert '<img src=x>&"\ufffd' in Page(shown).text
 
 
+def test_a_score_says_whether_the_token_is_drawn(cat, ttt):
+    for token, score, when in (
+        (None, "−0.418", "before the draw"),
+        ("o", "−0.242", "with O drawn"),
+    ):
+        svg = cat.lookup(".../.X./...", "coin", token=token).to_svg()
+        assert f"scores {score} {when}." in ElementTree.fromstring(svg).find("{*}title").text
+    assert "with O drawn" in ttt("lookup", ".../.X./...", "-v", "coin", "--token", "o").out
+
+
+def test_streams_of_rows_go_to_pandas(cat):
+    assert cat.sql("SELECT 'high' AS score").to_pandas().score.tolist() == ["high"]
+    assert list(cat.sql("SELECT 1 AS one WHERE 0").to_pandas().columns) == ["one"]
+    assert cat.lookup_file(["XO./.../...", "X../.../..."]).to_pandas().winner.tolist() == [
+        "first",
+        "draw",
+    ]
+
+
 def test_answers_draw_themselves(cat):
     assert {"svg", "table"} <= set(Page(cat.lookup("X../.../...")).tags)
     assert "1,520" in Page(cat.count(by="ply")).text

@@ -105,9 +105,9 @@ class Board:
             elif cell in rules.blocked or (rules.gravity and cell in self.marks):
                 continue
             elif self.has_discs:
-                add(self.group, "text", number, x=x, y=y - 20, **style)
+                add(self.group, "text", number, x=x, y=y - 18, **style)
             else:
-                add(self.group, "text", number, x=x - 29, y=y - 21, text_anchor="start", **style)
+                add(self.group, "text", number, x=x - 27, y=y - 19, text_anchor="start", **style)
 
     def draw_arrow(self, source: int, target: int) -> None:
         start, end = self.places.centres[source], self.places.centres[target]

@@ -156,7 +156,9 @@ def _verdict(lookup: Lookup) -> str:
     mover = f"{name(lookup.turn)} to move"
     if lookup.winner is None:
         gain = lookup.score if lookup.turn == "first" else -lookup.score
-        return f"{mover} scores {float(gain):+.3f}.".replace("-", "−")
+        tokens = {move.token for move in lookup.moves}
+        when = f"with {tokens.pop()} drawn" if len(tokens) == 1 else "before the draw"
+        return f"{mover} scores {float(gain):+.3f} {when}.".replace("-", "−")
     if lookup.winner == "draw":
         return f"{mover} draws."
     result = "wins" if lookup.winner == lookup.turn else "loses"

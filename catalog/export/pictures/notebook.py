@@ -21,7 +21,7 @@ _SIDE_BY_SIDE = "display:flex;flex-wrap:wrap;gap:12px;align-items:flex-start"
 
 
 def notebook_html(answer: Answer | Sequence[Answer]) -> str:
-    page = Element("div")
+    page = Element("div", style="overflow-x:auto")
     if isinstance(answer, Lookup):
         _add_lookup(page, answer)
     elif isinstance(answer, Review):
@@ -45,7 +45,8 @@ def _add_lookup(page: Element, lookup: Lookup) -> None:
     keys = ("score", "odds") if lookup.rules.has_chance else ("outcome", "plies", "plies_at_most")
     if lookup.moves:
         moves = add(both, "details", open="" if len(lookup.moves) <= 12 else None)
-        add(moves, "summary", "Every move, best first")
+        whose = ". Scores are first's" if lookup.rules.has_chance else ""
+        add(moves, "summary", f"Moves, best first{whose}")
         add_rows(moves, _columns(lookup.moves, ("move", "best", *keys)))
     for name in ("line", "witness", "parents"):
         if steps := getattr(lookup, name):

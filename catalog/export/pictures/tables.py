@@ -23,12 +23,19 @@ _ODDS = {"first": _BLUE, "draw": "#b4bcc6", "second": "#e08a2e"}
 _SHARES = {"accuracy", "random_accuracy", "share", "exact", "low", "high"}
 _SIZES = {"boards", "games"}
 _BOARDS = {"board", "position", "canonical", "swap_canonical"}
+_PROSE = {"reason", "message", "lines", "links", "problems"}
 _MOST_ITEMS = 50
+_MOST_ROWS_IN_A_FIELD = 12
 
 
 def add_rows(parent: Element, rows: Sequence[Row], total: int | None = None) -> None:
     """A table with a row for each answer. `total` is their number, if these are only the first."""
-    shown = rows[:MOST_ROWS]
+    _add_table(parent, rows[:MOST_ROWS])
+    if (more := (total or len(rows)) - MOST_ROWS) > 0:
+        add_note(parent, f"… and {more:,} more. to_pandas() has them all.")
+
+
+def _add_table(parent: Element, shown: Sequence[Row]) -> None:
     table = _new_table(parent)
     heading, body = add(add(table, "thead"), "tr"), add(table, "tbody")
     lines = [add(body, "tr") for _ in shown]
@@ -44,8 +51,6 @@ def add_rows(parent: Element, rows: Sequence[Row], total: int | None = None) -> 
             add(heading, "th", style=style)
             for line, parts in zip(lines, bars, strict=True):
                 _add_bar(add(line, "td", style=style), parts)
-    if more := (total or len(rows)) - len(shown):
-        add_note(parent, f"… and {more:,} more. to_pandas() has them all.")
 
 
 def add_fields(parent: Element, data: Row) -> None:
@@ -63,7 +68,9 @@ def add_fields(parent: Element, data: Row) -> None:
             for row in rows[:MOST_ROWS]:
                 add_fields(add(parent, "div", style="margin-left:20px"), row)
         else:
-            add_rows(parent, rows)
+            _add_table(parent, rows[:_MOST_ROWS_IN_A_FIELD])
+            if (more := len(rows) - _MOST_ROWS_IN_A_FIELD) > 0:
+                add_note(parent, f"… and {more:,} more. to_dict() has them all.")
 
 
 def add_note(parent: Element, text: str) -> None:
@@ -75,7 +82,7 @@ def _new_table(parent: Element) -> Element:
 
 
 def _add_cell(line: Element, key: str, value: Any, style: str) -> None:
-    cell = add(line, "td", style=style + ("white-space:nowrap" if _is_odds(value) else ""))
+    cell = add(line, "td", style=style + ("" if key in _PROSE else "white-space:nowrap"))
     add(cell, "code" if key in _BOARDS else "span", _words(key, value))
 
 
