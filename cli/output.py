@@ -45,7 +45,9 @@ def printable(text: str) -> str:
 
 
 def remark(message: str) -> None:
-    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
+    # One write, so that rows from another thread cannot land in the middle of a line.
+    sys.stderr.write("".join(f"{printable(line)}\n" for line in message.split("\n")))
+    sys.stderr.flush()
 
 
 def print_notes(notes: Iterable[str], output: Format = Format.table) -> None:

@@ -59,7 +59,7 @@ class _Reporter:
                 transient=True,
                 redirect_stdout=False,
             )
-            bar.add_task("", total=1, left="")
+            bar.add_task(printable(stage), total=1, left="")
             self._bar = self._cleanup.enter_context(bar)
         self._bar.update(0, description=printable(stage), completed=done, left=left)
 

@@ -48,7 +48,7 @@ def build(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Enumerate, solve and store variants; with no SPEC, every small preset."""
+    """Solve and store variants. With no SPEC, every small preset."""
     from ..progress import shown_progress
     from ..views.build import show_built, show_plans
 

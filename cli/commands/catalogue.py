@@ -17,7 +17,7 @@ def drop(
     variant: Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")] = None,
     db: options.Db = None,
 ) -> None:
-    """Remove variants and their proofs, and give their disk space back."""
+    """Remove variants and their proofs, and free their disk space."""
     with Catalog(db) as catalog:
         for name in catalog.drop(*specs or (), variant=variant):
             remark(f"Dropped {name}.")
@@ -29,7 +29,7 @@ def copy(
     force: Annotated[bool, Option("--force", help="Replace those that are there already.")] = False,
     db: options.Db = None,
 ) -> None:
-    """Copy built variants into another catalogue, without solving them again."""
+    """Copy built variants into another catalogue. Nothing is solved again."""
     from ..progress import shown_progress
 
     with Catalog(db) as catalog, shown_progress() as progress:
@@ -50,7 +50,7 @@ def verify(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Check the file, the tallies, each value against its children, and some proofs."""
+    """Check the catalogue. That is the file, the tallies, the values and some proofs."""
     from ..progress import shown_progress
 
     with Catalog(db) as catalog, shown_progress() as progress:

@@ -24,7 +24,7 @@ def count(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Count positions: boards in every orientation, and classes up to symmetry."""
+    """Count positions, in every orientation and up to symmetry."""
     with Catalog(db) as catalog:
         rows = catalog.count(variant, by=by, terminal=terminal, ply=ply, winner=winner, swap=swap)
     keys = dict.fromkeys(" ".join(by or ()).lower().replace(",", " ").split())

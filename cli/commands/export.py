@@ -86,18 +86,16 @@ def export(
     force: Annotated[bool, Option("--force", help="Replace what is at -o.")] = False,
     db: options.Db = None,
 ) -> None:
-    """Write a dataset of positions, moves or games, a set of puzzles, a graph or a strategy."""
+    """Write a dataset, a set of puzzles, a graph or a strategy."""
     from ..progress import shown_progress
 
-    if (
-        output == "-"
-        and str(format).lower().endswith(("parquet", "npz", ".gz"))
-        and sys.stdout.isatty()
-    ):
+    to_terminal = output == "-" and sys.stdout.isatty()
+    if to_terminal and str(format).lower().endswith(("parquet", "npz", ".gz")):
         raise InputError(f"{format} is not for a terminal. Name a file with -o.")
     if board is not None and top not in (None, board):
         raise InputError("There are two boards: BOARD and --board. Give one.")
-    with Catalog(db) as catalog, shown_progress() as progress:
+    # A bar would be drawn over the rows.
+    with Catalog(db) as catalog, shown_progress(bar=not to_terminal) as progress:
         written = catalog.export(
             kind,
             output,

@@ -43,7 +43,7 @@ def grade(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Judge a file of moves or games: accuracy, beside a random player's, and the reasons."""
+    """Score a file of moves or games, and say what went wrong."""
     from ..progress import shown_progress
     from ..views.grade import show_grades
 

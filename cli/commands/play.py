@@ -26,7 +26,7 @@ def play(
     search: options.Search = True,
     db: options.Db = None,
 ) -> None:
-    """Play a game in the terminal, with hints, undo and a review at the end."""
+    """Play in the terminal, with hints, undo and a review."""
     from .play_dialogue import Dialogue, Thinking
 
     thinking = Thinking()

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rich.text import Text
-
 from catalog import InputError, NotBuiltError, UnreachableError
 from catalog.query.answers import VariantRules
 from catalog.support.progress import Progress, say_count, silent
 
 from ..output import print_notes, say
 from ..progress import shown_progress
-from ..views.board import draw_board
+from ..views.board import draw_board, vanishing_labels
 from ..views.drawing import marked
 from ..views.lookup import cell_labels, verdict
 from ..views.review import show_review
@@ -97,8 +95,7 @@ class Dialogue:
         return _CURSOR_KEY.sub("", line).strip().lower() if line else "quit"
 
     def _draw(self) -> None:
-        labels = {cell: [Text("oldest", "dim")] for cell in self._game.next_to_vanish}
-        draw_board(self._rules, self._game.board, labels)
+        draw_board(self._rules, self._game.board, vanishing_labels(self._game.next_to_vanish))
 
     def _show_hint(self) -> bool:
         """False if there is none to be had."""

@@ -55,7 +55,7 @@ def odds(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Give the exact odds between players; by default, random and optimal.
+    """Give the exact odds between players. By default they are random and optimal.
 
     The limit is 1,500,000 classes; with a player of your own, --ties first or moving pieces,
     250,000 positions.

@@ -14,7 +14,7 @@ def variants(
     output: options.Output = Format.table,
     db: options.Db = None,
 ) -> None:
-    """Compare the games of each SPEC; with none, list the presets and what is built."""
+    """List variants, or compare them. With no SPEC, the presets and what is built."""
     from ..views.variants import show_comparison, show_rules, show_variants
 
     with Catalog(db) as catalog, shown_progress() as progress:

@@ -17,13 +17,18 @@ Labels = Mapping[int, Sequence[Text]]
 _POINTS_PER_ROW = 7
 _LINES_LISTED = 40
 _NARROWEST_CELL = 3
+_ROOM_FOR_A_SHORT_LABEL = len("L<=16")
 _CELL_FRAME = len("│  ")
 _GAP_BETWEEN_LAYERS = 2
 
 
 def cell_room(rules: VariantRules) -> int:
-    """How many characters fit in a cell at the terminal's width."""
-    return (console().width - 1) // _columns_of(rules) - _CELL_FRAME
+    """How many characters fit in a cell. Layers give up room to lie two abreast, if they can."""
+    width, columns = console().width, _columns_of(rules)
+    two_abreast = ((width - _GAP_BETWEEN_LAYERS) // 2 - 1) // columns - _CELL_FRAME
+    if _has_layers(rules) and two_abreast >= _ROOM_FOR_A_SHORT_LABEL:
+        return two_abreast
+    return (width - 1) // columns - _CELL_FRAME
 
 
 def vanishing_labels(cells: Sequence[int] | None) -> dict[int, list[Text]]:
@@ -39,12 +44,15 @@ def draw_board(rules: VariantRules, board: str, labels: Labels | None = None) ->
     labels = labels or {}
     marks = dict(enumerate(board.replace("/", "")[: rules.cells], 1))
     won = {cell for line in rules.lines if _is_complete(rules, marks, line) for cell in line}
+    # Layers lie side by side, so their rows must be equally tall.
+    height = max(map(len, labels.values()), default=0) if _has_layers(rules) else 0
     cells = []
     for cell in marks:
         face = _face(rules, marks, cell)
         if cell in won:
             face.stylize("reverse")
-        cells.append(Text("\n").join([face, *labels.get(cell, ())]))
+        under = labels.get(cell, ())
+        cells.append(Text("\n").join([face, *under, *[Text(" ")] * (height - len(under))]))
     longest = max((len(label) for lines in labels.values() for label in lines), default=0)
     _draw_layers(rules, cells, min(max(longest, _NARROWEST_CELL), cell_room(rules)))
 
@@ -55,6 +63,10 @@ def draw_board(rules: VariantRules, board: str, labels: Labels | None = None) ->
         _list("Lines", ["-".join(named(c) + marks[c].strip(".") for c in n) for n in rules.lines])
     if rules.own_links:
         _list("Links", ["-".join(map(named, link)) for link in rules.links])
+
+
+def _has_layers(rules: VariantRules) -> bool:
+    return len(rules.sides or ()) > 2
 
 
 def _columns_of(rules: VariantRules) -> int:

@@ -8,11 +8,12 @@ from rich.text import Text
 
 from catalog.analysis.answers import Grade
 
-from ..output import print_table, say
+from ..output import console, print_table, say
 from .drawing import bar, percent
 from .odds import interval_text
 
-_BAR_WIDTH = 20
+_BAR_WIDTH, _SHORTEST_BAR = 20, 5
+_ROOM_FOR_FIGURES = len("10,000  accuracy    99.62% to 100.00%  100.00%")
 _VERDICT_COUNTS = ("best", "slower", "mistakes", "illegal", "unreadable")
 
 
@@ -21,9 +22,10 @@ def show_grades(grades: Sequence[Grade]) -> None:
         say("The file holds no moves.")
         return
     keys = list(grades[0].group)
+    width = _bar_width(keys, grades)
     print_table(
         [*keys, "moves", "accuracy", "", "95% interval", "random"],
-        [[*grade.group.values(), grade.moves, *_accuracy_cells(grade)] for grade in grades],
+        [[*grade.group.values(), grade.moves, *_accuracy_cells(grade, width)] for grade in grades],
     )
     say()
     _show_verdicts(keys, grades)
@@ -40,12 +42,18 @@ def show_grades(grades: Sequence[Grade]) -> None:
     say("Random is what a random player would score on the same boards.", "dim")
 
 
-def _accuracy_cells(grade: Grade) -> list[Text | None]:
+def _bar_width(keys: list[str], grades: Sequence[Grade]) -> int:
+    """Long names of groups take their room from the bar."""
+    names = sum(max(len(key), *(len(str(g.group[key])) for g in grades)) + 2 for key in keys)
+    return max(min(console().width - names - _ROOM_FOR_FIGURES, _BAR_WIDTH), _SHORTEST_BAR)
+
+
+def _accuracy_cells(grade: Grade, width: int) -> list[Text | None]:
     random = None if grade.random_accuracy is None else percent(grade.random_accuracy)
     if grade.accuracy is None or grade.interval is None:
         return [None, Text(), None, random]
-    filled = round(_BAR_WIDTH * grade.accuracy)
-    drawn = Text.assemble(bar(filled), bar(_BAR_WIDTH - filled, 1))
+    filled = round(width * grade.accuracy)
+    drawn = Text.assemble(bar(filled), bar(width - filled, 1))
     return [percent(grade.accuracy), drawn, interval_text(grade.interval), random]
 
 

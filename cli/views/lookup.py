@@ -1,12 +1,14 @@
 """A lookup as people read it: the board, the verdict, the moves."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from rich.table import Table
 from rich.text import Text
 
 from catalog.query.answers import Lookup, Move, Step
 
-from ..output import print_table, printable, say
+from ..output import console, print_table, printable, say
 from .board import cell_room, draw_board, vanishing_labels
 from .drawing import (
     ODDS_COLUMNS,
@@ -21,7 +23,8 @@ from .drawing import (
 )
 
 _ROOM_FOR_WORDS = len("loss 12")
-_MOST_CELLS_LISTED_AS_POSITIONS = 30
+_MOST_CELLS_OF_A_SMALL_BOARD = 30
+_MOST_ROWS_UNDER_A_LARGE_BOARD = 12
 
 
 def show_lookup(answer: Lookup) -> None:
@@ -32,7 +35,10 @@ def show_lookup(answer: Lookup) -> None:
         _show_chances(answer)
     if answer.moves:
         say()
-        _show_moves(answer)
+        if _would_scroll_away(answer):
+            _show_moves_by_value(answer)
+        else:
+            _show_moves(answer)
     for title, steps in (("Best line", answer.line), ("Witness", answer.witness)):
         if steps is not None:
             say()
@@ -94,7 +100,7 @@ def _gives(answer: Lookup, move: Move, room: int) -> tuple[str, str]:
     outcome, plies = str(move.outcome), _plies(move)
     words = f"{outcome} {plies}".strip()
     if room < max(len(words), _ROOM_FOR_WORDS):
-        words = f"{outcome[0].upper()}{plies}"
+        words = f"{outcome[0].upper()}{plies if len(plies) < room else ''}"
     return words, OUTCOME_STYLES[outcome]
 
 
@@ -121,8 +127,30 @@ def _show_chances(answer: Lookup) -> None:
     if odds := answer.odds:
         shares = f"  first {odds.first:.2%}, draw {odds.draw:.2%}, second {odds.second:.2%}"
         say(odds_bar(odds, 30) + shares)
+    tokens = {move.token for move in answer.moves}
+    when = f"with {tokens.pop()} drawn" if len(tokens) == 1 else "before the draw"
     view = "" if answer.turn == "first" else " The cells show second's own score."
-    say(f"Score {score_text(answer.score)}: first's wins less second's.{view}")
+    say(f"Score {score_text(answer.score)}: first's wins less second's, {when}.{view}")
+
+
+def _would_scroll_away(answer: Lookup) -> bool:
+    """Whether a row for each move would push a large board and its verdict off the screen."""
+    is_large = answer.rules.cells > _MOST_CELLS_OF_A_SMALL_BOARD and not answer.rules.has_chance
+    return is_large and len(answer.moves) > _MOST_ROWS_UNDER_A_LARGE_BOARD
+
+
+def _show_moves_by_value(answer: Lookup) -> None:
+    alike = defaultdict(list)
+    for move in answer.moves:
+        alike[bool(move.best), move.outcome or "unknown", _plies(move) or "-"].append(move.move)
+    table = Table("", "result", "plies", "moves", box=None, pad_edge=False)
+    table.columns[2].justify = "right"
+    for (is_best, outcome, plies), names in alike.items():
+        result = Text(outcome, OUTCOME_STYLES.get(outcome, ""))
+        table.add_row(
+            Text("best" if is_best else "", "bold"), result, plies, marked(" ".join(names))
+        )
+    console().print(table)
 
 
 def _show_moves(answer: Lookup) -> None:
@@ -142,7 +170,7 @@ def _show_moves(answer: Lookup) -> None:
         for row, move in pairs:
             row.append(Text(move.outcome or "unknown", OUTCOME_STYLES.get(str(move.outcome), "")))
             row.append(Text(_plies(move) or "-", justify="right"))
-        if answer.rules.cells <= _MOST_CELLS_LISTED_AS_POSITIONS:
+        if answer.rules.cells <= _MOST_CELLS_OF_A_SMALL_BOARD:
             titles.append("position")
             for row, move in pairs:
                 row.append(Text(move.position))

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,20 @@ def test_every_board_fits_80_columns_and_reads_back(cat, ttt, variant):
 )
 def test_the_verdict(ttt, board, sentence):
     assert sentence in ttt("lookup", board).out
+
+
+def test_a_cube_is_drawn_compactly_with_all_its_moves_and_reads_back(cat, ttt):
+    ran = ttt("lookup", "-v", "qubic", "--moves", "1 5 2 6 3 7", "--timeout", "0.1")
+    lines = ran.out.splitlines()
+    assert ["layer", "1", "layer", "2"] in [line.split() for line in lines]
+    assert len(lines) < 60
+    listed = re.findall(r"\bX(\d+)", ran.out.partition("result")[2])
+    assert sorted(map(int, listed)) == [4, *range(8, 65)]
+    assert cat.position(ran.out, "qubic").board.startswith("XXX./OOO./")
+
+
+def test_help_cuts_no_summary_short():
+    assert "..." not in run("--help").out.partition("Commands:")[2]
 
 
 def test_colour_is_for_terminals_that_want_it(ttt, monkeypatch):
