@@ -22,8 +22,16 @@ function on(id, event, action, field = id) {
   });
 }
 
-on("variant", "change", chooseVariant);
-on("any-variant", "submit", chooseVariant, "spec");
+// The puzzle or the grades on show are of the variant before, so they are made again.
+async function changeVariant(spec) {
+  if (!spec.trim()) return;
+  await chooseVariant(spec.trim());
+  if (shown.game.view === "puzzles") askForPuzzle();
+  if (shown.game.view === "grade") gradeChosenFile();
+}
+
+on("variant", "change", changeVariant);
+on("any-variant", "submit", changeVariant, "spec");
 on("paste", "submit", paste, "notation");
 on("undo", "click", () => step(-1));
 on("redo", "click", () => step(1));
@@ -45,7 +53,7 @@ for (const button of document.querySelectorAll("[data-view]")) {
     if (view === shown.game.view) return;
     const leavesPuzzles = shown.game.view === "puzzles";
     await change({ view, machine: leavesPuzzles || view === "puzzles" ? "" : shown.game.machine });
-    if (view === "puzzles") await askForPuzzle();
+    if (view === "puzzles") askForPuzzle();
   });
 }
 

@@ -223,7 +223,7 @@ def test_vanishing_wrapped_and_blocked_boards(page):
     click(page, 3)
     at(page, ".OX/XO./OX.@2-4-5-8-7-3")
     page.goto("/?variant=wrap&moves=1")
-    expect(page.locator(".echo.X")).to_have_count(3)
+    expect(page.locator(".echo.X")).to_have_text(["X"] * 3)
     page.goto("/?variant=blocked=5")
     expect(page.locator("#cell-5")).to_have_attribute("aria-label", "Cell 5, blocked")
 
@@ -301,6 +301,30 @@ def test_a_puzzle_is_failed_and_then_solved(page, cat):
         says(page, "#verdict", f"to move and win in {plies}")
         click(page, cat.lookup(page.text_content("#position")).moves[0].cell)
     says(page, "#verdict", "Solved")
+
+
+def test_the_page_answers_while_a_puzzle_is_found_and_drops_one_that_is_late(page):
+    held = []
+    page.route("**/api/export?*", lambda route: held.append(route))
+    page.goto("/?moves=X1")
+    page.click("#show-puzzles")
+    expect(page.locator("#finding")).to_be_visible()
+    page.click("#show-explorer")
+    expect(page.locator("#puzzles")).to_be_hidden()
+    with page.expect_response("**/api/export?*"):
+        held[0].continue_()
+    click(page, 5)
+    at(page, "X../.O./...")
+
+
+def test_another_variant_gives_another_puzzle(page):
+    page.goto("/?view=puzzles")
+    page.select_option("#variant", "misere")
+    says(page, "#verdict", "to move and win in")
+    page.fill("#notation", "X1")
+    page.press("#notation", "Enter")
+    at(page, "X../.../...")
+    expect(page.locator("#mode")).to_have_value("")
 
 
 def test_a_dropped_file_is_graded(page):

@@ -1,7 +1,7 @@
 // The board: a figure for each layer, with a button for each cell. Cells count from 1.
 
 import { classes, html, show, svg } from "./dom.js";
-import { layersOf, pathThrough } from "./layout.js";
+import { ECHO_WIDTH, layersOf, pathThrough } from "./layout.js";
 import { gives, tone } from "./words.js";
 
 const MOST_LINES_LISTED = 40;
@@ -40,10 +40,10 @@ function drawLayer(scene, layer) {
   let size = 95;
   if (round) size = rules.sides ? 72 : 84;
   if (rules.gravity) size = 90;
-  const placed = ([x, y]) => ({
+  const placed = ([x, y], scale = 1) => ({
     left: `${(100 * x) / layer.columns}%`,
     top: `${(100 * y) / layer.rows}%`,
-    width: `${size / layer.columns}%`,
+    width: `${(scale * size) / layer.columns}%`,
   });
   return html("div", { class: classes("layer", round && "round", rules.gravity && "upright", rules.wrap && "wrapped") },
     svg("svg", { viewBox: `0 0 ${layer.columns} ${layer.rows}`, "aria-hidden": true },
@@ -54,8 +54,8 @@ function drawLayer(scene, layer) {
       }))),
     [...layer.places].sort(([a], [b]) => a - b).map(([cell, place]) => drawCell(scene, cell, placed(place))),
     layer.echoes.map(([cell, place]) =>
-      html("span", { class: classes("echo", marks[cell] === "#" ? "blocked" : marks[cell]), style: placed(place), "aria-hidden": true },
-        "XO".includes(marks[cell]) && marks[cell])));
+      html("span", { class: classes("echo", marks[cell] === "#" ? "blocked" : marks[cell]), style: placed(place, 0.9 * ECHO_WIDTH), "aria-hidden": true },
+        "XO".includes(marks[cell]) && html("b", {}, marks[cell]))));
 }
 
 function drawCell(scene, cell, style) {
@@ -100,7 +100,7 @@ function drawCell(scene, cell, style) {
   },
   showsNumber && html("span", { class: "number" }, rules.numbers[cell - 1]),
   "XO".includes(mark) && html("span", { class: `mark ${mark}` }, mark),
-  goesNext && html("span", { class: "number" }, "goes next"),
+  goesNext && html("span", { class: "number" }, "vanishes next"),
   told.map((move) => html("span", { class: classes("gives", tone(move, turn), move.best && "top"), "data-short": label(move, "short") },
     html("span", {}, label(move, "long")))));
 }

@@ -1,7 +1,7 @@
 // Where cells are drawn. A layer is a box of columns by rows, and `places` maps its cells to their
 // centres. Round a wrapped board, `echoes` repeat the cells of the opposite edges.
 
-const ECHO_WIDTH = 0.4;
+export const ECHO_WIDTH = 0.4;
 
 export function layersOf(rules) {
   if (!rules.sides) {
@@ -20,12 +20,18 @@ function grid(rows, columns, firstCell, margin) {
     for (let column = -1; column <= columns; column++) {
       const cell = firstCell + ((row + rows) % rows) * columns + ((column + columns) % columns);
       const isInside = row >= 0 && row < rows && column >= 0 && column < columns;
-      const place = [margin + column + 0.5, margin + row + 0.5];
+      const place = [centreOf(column, columns, margin), centreOf(row, rows, margin)];
       if (isInside) layer.places.set(cell, place);
       else if (margin) layer.echoes.push([cell, place]);
     }
   }
   return layer;
+}
+
+// An echo stands in the middle of the margin.
+function centreOf(index, count, margin) {
+  if (index < 0) return margin / 2;
+  return index < count ? margin + index + 0.5 : count + 1.5 * margin;
 }
 
 function around(centre, radius, turn) {

@@ -5,7 +5,7 @@ import { clickCell, jumpTo, play, restingPlace } from "../play/actions.js";
 import { MAX_PLIES, act, isOver, offered, shown, token, values } from "../play/session.js";
 import { cycleCell, setupBoard } from "../play/setup.js";
 import { lineFrom, valuesOf, verdictOn } from "../play/values.js";
-import { puzzlePrompt } from "../views/puzzles.js";
+import { isFindingPuzzle, puzzlePrompt } from "../views/puzzles.js";
 import { statistics } from "../views/statistics.js";
 import { drawBoard, sourceOf } from "./board.js";
 import { byId, html, show } from "./dom.js";
@@ -119,6 +119,7 @@ function drawControls(hints) {
   showIf("setup-turn", rules.own_tokens);
   showIf("mode", !game.view);
   showIf("reveal", game.view === "puzzles" && game.machine);
+  showIf("finding", isFindingPuzzle());
   showIf("save", hints && isProved(values()));
   byId("undo").disabled = restingPlace(-1) === undefined;
   byId("redo").disabled = restingPlace(1) === undefined;

@@ -68,5 +68,5 @@ function either(words) {
 
 // Advice about the command's options is of no use in a page.
 export function withoutOptions(message) {
-  return message.split(/(?<=\.) /).filter((sentence, at) => !at || !/ --[a-z]/.test(sentence)).join(" ");
+  return message.split(/(?<=\.) /).filter((sentence, at) => !at || !/ --?[a-z]/.test(sentence)).join(" ");
 }

@@ -47,23 +47,23 @@ export function restingPlace(direction) {
 
 export const jumpTo = (count) => count !== undefined && go(afterMove(shown.game, count));
 
-export const restart = () => leaveFor(newGame(shown.game.variant, { machine: shown.game.view ? "" : shown.game.machine }));
+// The machine keeps its side in the next game, unless it had it only to defend a puzzle.
+export const nextGame = (variant, parts = {}) => newGame(variant, { machine: shown.game.view === "puzzles" ? "" : shown.game.machine, ...parts });
 
-export function chooseVariant(spec) {
-  const { machine, view } = shown.game;
-  return spec.trim() && leaveFor(newGame(spec.trim(), { machine: view ? "" : machine, view }));
-}
+export const restart = () => (shown.game.view === "puzzles" ? jumpTo(0) : leaveFor(nextGame(shown.game.variant)));
+
+export const chooseVariant = (spec) => leaveFor(nextGame(spec, { view: shown.game.view }));
 
 // Text that is no board may be a list of moves.
 export async function paste(text) {
   if (!text.trim()) return;
-  const { variant, machine } = shown.game;
+  const { variant } = shown.game;
   const position = await get("position", { variant, board: text }).catch((asBoard) => {
     if (asBoard.code !== "not_understood") throw asBoard;
     return get("position", { variant, moves: text }).catch((asMoves) => {
       throw asMoves.code === "not_understood" && !asBoard.message.includes("--moves") ? asBoard : asMoves;
     });
   });
-  await leaveFor(newGame(variant, { board: position.start, moves: position.played.map(({ move }) => ({ move })), machine }));
+  await leaveFor(nextGame(variant, { board: position.start, moves: position.played.map(({ move }) => ({ move })) }));
   shown.position.notes = position.notes;
 }

@@ -117,12 +117,20 @@ async function study(seconds) {
   shown.thinking = false;
   if (isMachinesTurn() && values()) act(() => shown.position === position && playForMachine());
   redraw();
-  const extras = [() => findVerdicts(position, signal)];
-  if (isProved(values()) && !shown.game.machine) extras.push(() => findLine(position.variant, position.position, signal));
-  // The chart begins with the start's value, which is not worth a search of its own.
-  if (values()?.source === "table") extras.push(() => findValues(position.variant, position.start, SECONDS.machine, signal));
   // The position stands without these, so a failure only leaves them out.
-  for (const find of extras) await find().then(redraw, () => {});
+  for (const find of extras(position, signal)) await find().then(redraw, () => {});
+}
+
+// The requests for the best line, the chart and the verdicts, most wanted first.
+function extras(position, signal) {
+  const { variant, start, played } = position;
+  const line = isProved(values()) && !shown.game.machine ? [() => findLine(variant, position.position, signal)] : [];
+  if (values()?.source === "table") {
+    return [() => findVerdicts(position, 0, played.length, signal), ...line, () => findValues(variant, start, SECONDS.machine, signal)];
+  }
+  if (!values()?.moves) return [];
+  // A search is slowest in the opening, so it judges a move at a time, from the last.
+  return [...line, ...played.map((_, at) => () => findVerdicts(position, at, at + 1, signal)).reverse()];
 }
 
 // In a puzzle the machine defends only while it is lost, so that a mistake stays on the board.

@@ -1,7 +1,7 @@
 // Setting up a position by clicking. `order` lists the marked cells, oldest first.
 
 import { get } from "../api.js";
-import { newGame } from "./game.js";
+import { nextGame } from "./actions.js";
 import { leaveFor, shown, stopThinking } from "./session.js";
 
 export function beginSetup() {
@@ -32,9 +32,9 @@ export function setupBoard() {
 }
 
 export async function finishSetup(turn) {
-  const { variant, machine } = shown.game;
+  const { variant } = shown.game;
   const { order } = shown.setup;
   const board = setupBoard() + (shown.position.ages && order.length ? `@${order.join("-")}` : "");
   const { position } = await get("position", { variant, board, turn: shown.rules.own_tokens && turn });
-  await leaveFor(newGame(variant, { board: position, machine }));
+  await leaveFor(nextGame(variant, { board: position }));
 }

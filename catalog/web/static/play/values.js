@@ -38,12 +38,12 @@ export async function findLine(variant, position, signal) {
   lines.set(key(variant, position), { steps: line, notes: notes.filter((note) => note.includes(" line")) });
 }
 
-// Review the game from its first move that has no verdict yet.
-export async function findVerdicts({ variant, start, played }, signal) {
+// Review those of the moves numbered from `from` up to `to` that have no verdict yet.
+export async function findVerdicts({ variant, start, played }, from, to, signal) {
   const before = [start, ...played.map((step) => step.position)];
-  const first = played.findIndex((step, at) => !verdictOn(variant, before[at], step.move));
+  const first = played.findIndex((step, at) => at >= from && at < to && !verdictOn(variant, before[at], step.move));
   if (first < 0) return;
-  const moves = played.slice(first).map((step) => step.move);
+  const moves = played.slice(first, to).map((step) => step.move);
   const asked = { variant, board: before[first], moves: moves.join(" "), timeout: SECONDS_FOR_EXTRAS };
   const review = await get("review", asked, signal);
   review.moves.forEach((verdict, at) => verdicts.set(key(variant, before[first + at], moves[at]), verdict));
