@@ -116,7 +116,7 @@ def test_other_packed_tables_give_the_samples_that_rows_can(cat, rows, variant, 
     every = {row["position"]: row for row in rows(cat, variant=variant)}
     with Catalog("other.db") as other:
         other.build(variant, **options)
-        for filters in ({}, {"swap": True}, {"safe_moves": "1-2", "balance": "ply", "ply": 4}):
+        for filters in ({}, {"swap": True}, {"safe_moves": "1-6", "balance": "ply", "ply": 3}):
             drawn = rows(other, variant=variant, sample=20, **filters)
             assert len({row["position"] for row in drawn}) == 20
             for row in drawn:

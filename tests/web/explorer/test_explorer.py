@@ -287,6 +287,14 @@ def test_the_history_explains_each_mistake(page, cat):
     says(page, "#mistakes", cat.review("X1 O5 X9 O3").moves[-1].reason)
 
 
+def test_a_searched_game_is_judged_from_its_last_move(page):
+    asked = []
+    page.on("request", lambda request: "api/review" in request.url and asked.append(request.url))
+    page.goto("/?variant=3x3,k=3,blocked=9&moves=X1+O8+X2+O7")
+    expect(page.locator("#history .mistake").first).to_have_text("O8??")
+    assert [re.search("moves=([^&]*)", url)[1] for url in asked][:3] == ["O7", "X2", "O8"]
+
+
 def test_a_puzzle_is_failed_and_then_solved(page, cat):
     page.goto("/")
     page.click("#show-puzzles")
