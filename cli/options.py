@@ -42,7 +42,7 @@ Numbering = Annotated[
     str | None,
     text(
         "--numbering",
-        metavar="one|zero|numpad|column",
+        metavar="one|zero|numpad|column|column-zero",
         help="How moves number the cells. Default: one, or column in connect4.",
     ),
 ]

@@ -5,6 +5,9 @@ import unicodedata
 
 from catalog.support.errors import InputError
 
+HEAD_BYTES = 1 << 20
+"""How much of a file shows its encoding and its format."""
+
 # Among all the code pages that chardet knows, the few accents of a short file fit almost any.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
@@ -22,14 +25,13 @@ def encoding_of(head: bytes) -> str:
     """The encoding of text that starts with these bytes."""
     import chardet
 
-    sample = head.translate(_CONTROLS_AS_SPACES)
-    found = chardet.detect(sample, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if found is None:
+    encoding = chardet.detect(
+        head.translate(_CONTROLS_AS_SPACES), max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS
+    )["encoding"]
+    if encoding is None:
         raise InputError("The input is not text.\nIf it is, name its encoding with --encoding.")
-    # A file that starts as ASCII may go on as UTF-8.
-    return "utf-8" if found == "ascii" else found
+    # Only the head was seen, and UTF-8 reads all that ASCII does.
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

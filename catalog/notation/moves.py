@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from catalog.notation.encoding import decode, tidy
-from catalog.notation.phrases import in_plain_forms
-from catalog.notation.printing import cell_numbers, numbering_of
+from catalog.notation.phrases import in_plain_forms, without_wrappings
+from catalog.notation.printing import BY_COLUMN, cell_numbers, numbering_of
 from catalog.rules.game import PLACED, game_of
 from catalog.rules.positions import TOKENS
 from catalog.rules.traits import Traits
@@ -30,6 +30,7 @@ _MOVE_COUNTER = r"[0-9]{1,4}[.)](?=\s+\S|[a-z])"
 _BETWEEN_MOVES = re.compile(rf"""(?:[\s,;'"→⇒➔➡>]|->|=>|\.$|{_MOVE_COUNTER})*""")
 _DECIMAL_ZEROS = re.compile(r"(?<=[0-9])(?:\.0+(?:e\+0+)?|e\+0+|\.(?=[,\]]))(?![0-9])")
 _ENCLOSED = re.compile(r"[(\[]((?:[^][()]|[(\[][^][()]*[)\]])*)[)\]]")
+_TOKEN_ROW_COLUMN = re.compile(r"\b([xo])[ ,:]{1,3}([0-9]{1,2})[ ,]{1,2}([0-9]{1,2})\b")
 _LOOK_ALIKES = str.maketrans("хо×❌⭕–—", "xoxxo--")
 _IF_FROM_ZERO = " If cells count from 0, add --numbering zero."
 
@@ -49,6 +50,10 @@ class WrittenMove:
     drops: bool = False
     """The move named a column: `cell` is the top of it, and the mark falls from there."""
 
+    @property
+    def is_a_pair(self) -> bool:
+        return self.text.endswith((")", "]"))
+
 
 def read_moves(
     moves: object, rules: Rules, numbering: str | None = None
@@ -61,7 +66,7 @@ def read_moves(
 
 
 def notes_on(moves: list[WrittenMove], rules: Rules, numbering: str | None) -> list[str]:
-    if not any(move.text.endswith((")", "]")) for move in moves):
+    if not any(move.is_a_pair for move in moves):
         return []
     return [f"Pairs were read as (row, column), counted from {move_reader(rules, numbering).low}."]
 
@@ -78,7 +83,7 @@ class MoveReader:
         self.rules = rules
         self.traits: Traits = game_of(rules).traits
         self.sides = rules.sides or ()
-        self.by_column = numbering == "column"
+        self.by_column = numbering in BY_COLUMN
         self.numbers: Sequence[int] = cell_numbers(rules, numbering)
         self.low = min(self.numbers)
         self._plain_moves: dict[str, WrittenMove] = {}
@@ -132,6 +137,9 @@ class MoveReader:
     def in_plain_forms(self, text: str) -> str:
         return in_plain_forms(text, None if self.by_column else self.rules.sides, self.numbers)
 
+    def column_lettered(self, letter: str) -> str:
+        return f"col{ord(letter) - ord('a') + self.low}"
+
     def _as_text(self, moves: object) -> str:
         if isinstance(moves, bytes):
             moves = decode(moves)
@@ -153,7 +161,7 @@ class MoveReader:
 
     def _spaced_out(self, text: str) -> str:
         """The text as plain moves with gaps between them."""
-        text = without_decimal_zeros(re.sub(r"^(?:array|tensor)\((.*)\)$", r"\1", text))
+        text = without_decimal_zeros(without_wrappings(text))
         is_one_place = text[:1] == "(" and text.count(",") == len(self.sides) - 1
         if (enclosed := _ENCLOSED.fullmatch(text)) and not is_one_place:
             text = f" {enclosed[1]}"
@@ -161,9 +169,7 @@ class MoveReader:
         if self._is_a_run_of_digits(text):
             return " ".join(text)
         if self.by_column and re.fullmatch(r"[a-n\s,]+", text):
-            return " ".join(
-                f"col{ord(letter) - ord('a') + 1}" for letter in re.findall(r"\w", text)
-            )
+            return " ".join(map(self.column_lettered, re.findall(r"\w", text)))
         if not self.by_column:
             text = self._bracket_coordinates(text)
         if self.traits.pieces_move:
@@ -176,6 +182,8 @@ class MoveReader:
 
     def _bracket_coordinates(self, text: str) -> str:
         """Put brackets round coordinates written as `2,2 1,1`, or as `2 2` on each line."""
+        if len(self.sides) == 2 and not self.traits.pieces_move:
+            text = _TOKEN_ROW_COLUMN.sub(r"\1(\2,\3)", text) if _is_token_row_column(text) else text
         by_commas = re.split(r"[;\s]+", re.sub(r", +", ",", text))
         by_lines = [",".join(line.split()) for line in re.split(r"[\n;,]", text) if line.strip()]
         if self._are_coordinates(by_commas):
@@ -206,8 +214,9 @@ class MoveReader:
             raise InputError(f"Column {number} needs a row too: marks do not fall here.")
         last = self.low + self.sides[-1] - 1
         if not self.low <= number <= last:
+            hint = " If they count from 0, add --numbering column-zero." if number == 0 else ""
             raise OffBoardError(
-                f"There is no column {number}: columns run from {self.low} to {last}."
+                f"There is no column {number}: columns run from {self.low} to {last}.{hint}"
             )
         return number - self.low
 
@@ -254,6 +263,11 @@ def lower_case(text: str) -> str:
 def without_decimal_zeros(text: str) -> str:
     """`4.0` is the move 4, as arrays and spreadsheets write it."""
     return _DECIMAL_ZEROS.sub("", text)
+
+
+def _is_token_row_column(text: str) -> bool:
+    """Whether every move is written as `X 2 3`."""
+    return not _TOKEN_ROW_COLUMN.sub("", text).strip(" \n,;")
 
 
 def _end_of_gap(text: str, at: int) -> int:

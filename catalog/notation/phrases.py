@@ -20,11 +20,21 @@ _TOKEN_KEYS = ("token", "player", "mark", "symbol")
 _NUMBER = r"[ :=#_]{0,3}([0-9]{1,3})"
 _ROW, _COLUMN = rf"(?:row|r){_NUMBER}", rf"(?:column|col|c){_NUMBER}"
 _LAYER = rf"(?:layer|level|plane){_NUMBER}"
-_AND = r"[ ,;/-]{0,3}(?:and )?"
+_AND = r"[\s,;/-]{0,3}(?:and |at )?"
+_VERB = "(?:plays|played|places|takes|chooses)"
 _HEIGHT, _BREADTH = "top|upper|middle|center|centre|bottom|lower", "left|middle|center|centre|right"
 _PLACE_NAME = re.compile(
-    rf"\b(?:({_HEIGHT})[ _-]?({_BREADTH})|center|centre|middle)\b(?! (?:row|column|line))"
-    r"(?: (?:corner|edge|side))?"
+    rf"\b(?:(?P<height>{_HEIGHT})(?: row,?)?[ _-]?(?P<breadth>{_BREADTH})(?: column)?"
+    rf"|(?P<side>left|right)[ _-]?(?P<level>{_HEIGHT})|center|centre|middle)"
+    r"\b(?! (?:row|column|line))(?: (?:corner|edge|side))?"
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_ORDINAL_PLACE = re.compile(
+    rf"\b(?:({'|'.join(_ORDINALS)})|([0-9]{{1,2}})(?:st|nd|rd|th)) (row|column|cell|square)\b"
+)
+_WRAPPINGS = re.compile(
+    r"""(?:array|tensor)\((.*?)(?:,\s*(?:dtype|device)=[^()]*)?\)|\{\s*["']\w+["']:\s*(\[.*\])\s*\}""",
+    re.DOTALL,
 )
 _THIRDS = {"top": 0, "upper": 0, "left": 0, "bottom": 2, "lower": 2, "right": 2}
 
@@ -46,10 +56,17 @@ _REWRITES = [
         # [4]  <b2>  (X5)
         (r"[(\[<] ?((?:col|[a-z])?[0-9]{1,6}) ?[)\]>]", r" \1 "),
         # Move 3:  Player 1:
-        (r"\b(?:move|turn|round|step|player) ?[0-9]{1,3} ?[:)]", " "),
+        (r"\b(?:move|turn|round|step|player) ?#?[0-9]{1,3} ?[:)]", " "),
+        # Player 1 plays 5;  Move 1 X5
+        (rf"\bplayer ?[0-9] (?={_VERB}\b)|\b(?:move|turn) [0-9]{{1,3}} (?=[xo] ?[0-9(])", " "),
+        # A bullet, or `1:`, that starts a line
+        (r"(?m)^ {0,8}(?:[-•]|[0-9]{1,3}:) (?=\S)", " "),
+        # X -> 5;  ["X", 5]
+        (r"\b([xo]) ?(?:->|→) ?", r"\1 "),
+        (r"""[(\[]["']?([xo])["']?, ?([0-9]{1,3})[)\]]""", r" \1\2 "),
         # X plays at cell 5
         (
-            r"\b(?:player|plays|played|places|moves?|at|on|in|cell|square|position|then|and|the)\b:?"
+            rf"\b(?:player|{_VERB}|moves?|at|on|in|cell|square|position|then|and|the)\b:?"
             r"|[*`$]",
             " ",
         ),
@@ -58,10 +75,18 @@ _REWRITES = [
 ]
 
 
+def without_wrappings(text: str) -> str:
+    """A list out of `tensor(…)` or `{"moves": …}`, and its numbers out of `np.int64(…)`."""
+    if (wrapped := _WRAPPINGS.fullmatch(text)) and not move_in_object(text):
+        text = wrapped[1] or wrapped[2] or ""
+    return re.sub(r"np\.\w{1,10}\(([0-9.]{1,8})\)", r"\1", text)
+
+
 def in_plain_forms(text: str, sides: tuple[int, ...] | None, numbers: Sequence[int]) -> str:
     """The text with each move in a plain form. `numbers` are those that the cells go by."""
     text = re.sub(r"\\boxed\{([^{}]{1,40})\}|</?(?:move|answer|action)>", r" \1 ", text)
     text = re.sub(r"\{[^{}]{1,2000}\}", lambda found: move_in_object(found[0]) or found[0], text)
+    text = _ORDINAL_PLACE.sub(lambda place: _numbered(place, min(numbers)), text)
     if sides == (3, 3):
         text = _PLACE_NAME.sub(lambda name: f" {numbers[_cell_named(name)]} ", text)
     for pattern, replacement in _REWRITES:
@@ -70,8 +95,15 @@ def in_plain_forms(text: str, sides: tuple[int, ...] | None, numbers: Sequence[i
 
 
 def _cell_named(name: re.Match[str]) -> int:
-    row, column = (_THIRDS.get(word, 1) for word in name.groups())
+    row = _THIRDS.get(name["height"] or name["level"], 1)
+    column = _THIRDS.get(name["breadth"] or name["side"], 1)
     return 3 * row + column
+
+
+def _numbered(place: re.Match[str], low: int) -> str:
+    """The second row is row 2, or row 1 where they count from 0."""
+    word, digits, kind = place.groups()
+    return f"{kind} {low + (_ORDINALS.index(word) if word else int(digits) - 1)}"
 
 
 def move_in_object(text: str) -> str | None:

@@ -26,7 +26,8 @@ from catalog.rules.positions import (
 from catalog.rules.variant import Rules
 from catalog.support.errors import InputError, one_of
 
-NUMBERINGS = ("one", "zero", "numpad", "column")
+BY_COLUMN = ("column", "column-zero")
+NUMBERINGS = ("one", "zero", "numpad", *BY_COLUMN)
 NUMPAD = (7, 8, 9, 4, 5, 6, 1, 2, 3)
 
 _X_FROM_DOT, _O_FROM_DOT = (np.uint8(ord(token) - ord(".")) for token in TOKENS)
@@ -123,9 +124,9 @@ def numbering_of(rules: Rules, numbering: str | None) -> str:
         raise InputError(
             f"--numbering numpad needs a 3x3 board, not {rules.size}. Use one or zero."
         )
-    if numbering == "column" and not game_of(rules).traits.marks_fall:
+    if numbering in BY_COLUMN and not game_of(rules).traits.marks_fall:
         raise InputError(
-            f"--numbering column needs gravity, and {rules.name} has none. Use one or zero."
+            f"--numbering {numbering} needs gravity, and {rules.name} has none. Use one or zero."
         )
     return numbering
 
@@ -138,8 +139,9 @@ def cell_numbers(rules: Rules, numbering: str | None = None) -> Sequence[int]:
         case "numpad":
             return NUMPAD
         case "column":
-            columns = len(game_of(rules).columns)
-            return [cell % columns + 1 for cell in range(rules.cells)]
+            return [cell % len(game_of(rules).columns) + 1 for cell in range(rules.cells)]
+        case "column-zero":
+            return [cell % len(game_of(rules).columns) for cell in range(rules.cells)]
     return range(1, rules.cells + 1)
 
 

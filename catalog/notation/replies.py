@@ -23,6 +23,7 @@ from catalog.support.errors import InputError, quoted
 
 _LONGEST_REPLY = 20_000
 _CLAUSE = r"((?:[^.!?\n]|\.(?=[0-9])){1,80})"
+_REST_OF_THE_PHRASE = r"(?:[^.,;!?\n]|, ?(?=[0-9])){0,40}"
 
 _FINAL_ANSWERS = [
     re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]{1,40})\}"),
@@ -33,27 +34,41 @@ _FINAL_ANSWERS = [
 _CHOICES = [
     re.compile(
         r"(?<!last )(?<!'s )(?<!your )"
-        rf"\b(?:answer|move|action|choice)[*\"]{{0,2}} ?[:=][*\s]{{0,8}}{_CLAUSE}"
+        rf"\b(?:answer|move|action|choice|response)[*\"]{{0,2}} ?[:=][*\s]{{0,8}}{_CLAUSE}"
     ),
     re.compile(
         rf"\b(?:answer|(?:my|best|next|optimal|winning) (?:move|choice)) (?:is|will be)\b{_CLAUSE}"
     ),
     re.compile(
-        r"(?<!if )\bi(?:'ll| will| must| should|'m going to)? "
-        rf"(?:choose|pick|select|play|place|put|take|move|mark|drop|go)\b{_CLAUSE}"
+        r"(?<!if )\bi(?:'ll|'d| will| would| must| should|'m going to)? "
+        rf"(?:choose|pick|select|play|place|put|take|move|mark|drop|go|respond)\b{_CLAUSE}"
     ),
+    # A move on a line of its own, and then the explanation
+    re.compile(r"\A([^\s.]{1,8})\n\n(?=[a-z*])"),
     re.compile(r"(\[[^][]{1,12}\]|<c[0-9]{1,2}r[0-9]{1,2}>)"),
     re.compile(r"\*\*([^*\n]{1,40})\*\*"),
 ]
 _REASON = re.compile(
-    r"\b(?:because|since|as|so|which|instead|rather|not"
-    r"|to (?=block|win|stop|prevent|complete|create|make))\b|, (?=[a-z]+ing\b)"
+    r"\b(?:because|since|as|so|which|instead|rather|not|over|and (?=win|block)"
+    r"|to (?=block|win|stop|prevent|complete|create|make|connect))\b|, (?=[a-z]+ing\b)"
+    r"|\((?=block|win|stop)"
 )
 _NOT_A_MOVE = re.compile(
     r"\b(?:player|option|step|turn) [0-9]+|[0-9]+x[0-9x]+|[0-9]+[ -]in[ -]a[ -]row|[0-9]+\.[0-9]+"
-    r"|[0-9]+ (?:moves|marks|ways|threats|plies|lines)|[0-9]+%"
+    r"|[0-9]+ (?:more|moves?|marks|ways|threats|plies|lines|seconds|in a line)|[0-9]+%"
+    r"|\bconnect[ -]?4|\b(?:move|turn) #[0-9]+|\bafter move [0-9]+"
 )
-_DOUBT = re.compile(r"\b(?:not|cannot|avoid|never|already|occupied|taken|illegal|invalid)\b|n't\b")
+_EARLIER_MOVE = re.compile(
+    r"\b(?:(?:opponent|[xo]|you|they)(?: has| have| just)? (?:played|took|chose|placed)"
+    rf"|opponent (?:plays|move)|(?:opponent's|previous|last) move)\b{_REST_OF_THE_PHRASE}"
+)
+_RELATIVE_PLACE = re.compile(
+    r"\b(?:(?:left|right) of|(?:next|adjacent) to|above|below|beside|opposite|anything but|except)"
+    rf"\b{_REST_OF_THE_PHRASE}"
+)
+_DOUBT = re.compile(
+    r"\b(?:not|cannot|avoid|never|already|occupied|taken|illegal|invalid|error)\b|n't\b"
+)
 _BARE_COORDINATES = re.compile(
     r"(?<![\w(\[,])(?<!, )[0-9]{1,2}(?:, ?[0-9]{1,2}){1,2}(?![\w)\]]|, ?[0-9])"
 )
@@ -85,7 +100,8 @@ def _as_text(reply: object) -> str:
         reply = ",".join(map(str, reply))
     # The answer comes after the thinking.
     text = lower_case(str(reply)[-_LONGEST_REPLY:]).rpartition("</think>")[2]
-    return without_decimal_zeros(text).strip()
+    # Thinking that was cut short has chosen nothing.
+    return without_decimal_zeros(text.partition("<think>")[0]).strip()
 
 
 def _parts(text: str) -> Iterator[list[str]]:
@@ -94,6 +110,9 @@ def _parts(text: str) -> Iterator[list[str]]:
         yield pattern.findall(text)[-1:]
     objects = map(move_in_object, re.findall(r"\{[^{}]{1,2000}\}", text))
     yield [move for move in objects if move][-1:]
+    if re.fullmatch(r"[xo] (?:played|took|chose|placed) [^.,;\n]{1,30}\.?", text):
+        yield [text]  # All that a log says of the move itself.
+    text = _EARLIER_MOVE.sub(" ", text)
     for pattern in _CHOICES:
         yield [_REASON.split(part)[0] for part in pattern.findall(text)]
     if not _DOUBT.search(text):
@@ -125,17 +144,20 @@ def _moves_in(parts: list[str], reader: MoveReader) -> list[WrittenMove]:
 
 
 def _mentions(part: str, reader: MoveReader) -> Iterator[re.Match[str]]:
-    part = _NOT_A_MOVE.sub(" ", part).strip()
+    # In "the cell below the centre", the place that is named is not the one meant.
+    part = _RELATIVE_PLACE.sub(" ", _NOT_A_MOVE.sub(" ", part)).strip()
+    part = re.sub(r"\b[a-z_]{2,20}(?=\()", r"\g<0> ", part)
     if re.fullmatch(r"-[0-9]+", part):
         raise OffBoardError(f"There is no cell {part}.")
     if reader.by_column and (letter := re.fullmatch(r"(?:column )?\W?([a-n])\W?", part)):
-        part = f"col{ord(letter[1]) - ord('a') + 1}"
+        part = reader.column_lettered(letter[1])
     if re.fullmatch(r"[(\[]?[0-9]{1,2}(?: +[0-9]{1,2}){1,2}[)\]]?", part):
         part = ",".join(part.split())
     part = reader.in_plain_forms(part)
     if reader.traits.pieces_move:
         part = re.sub(r"(?<=[0-9)]) ?(?:to|→|->) ?(?=[0-9(]|[a-z][0-9])", "-", part)
     else:
+        part = re.sub(r"(?<![0-9-])([0-9]{1,2})-([0-9]{1,2})(?![0-9-])", r"\1,\2", part)
         part = _BARE_COORDINATES.sub(r"(\g<0>)", part)
     # A row alone, as in "this wins row 2", is no move.
     return _MENTION.finditer(re.sub(r"\b(?:row|line) [0-9]+", " ", part))

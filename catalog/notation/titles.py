@@ -37,6 +37,7 @@ TURN_TITLES = (
 """The later ones may also name who moved last."""
 FIRST_TITLES = ("first", "began", "first_player", "starter", "starting_player", "who_started")
 VARIANT_TITLES = ("variant", "rules", "ruleset", "spec", "game", "mode", "game_type", "game_mode")
+RULE_TITLES = ("misere", "wild", "gravity", "goal", "k", "win_length", "pieces", "vanish", "wrap")
 
 LONGEST_TITLE = 60
 
@@ -70,11 +71,7 @@ class TitledGrid:
 def plain_title(title: object) -> str:
     """`Side to move`, `sideToMove` and `side-to-move` are all `side_to_move`."""
     start = tidy(str(title).strip()[:LONGEST_TITLE])
-    words = re.sub(
-        r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-zXO])(?=[A-Z][a-z])",
-        " ",
-        start,
-    )
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-zXO])(?=[A-Z][a-z])", " ", start)
     return re.sub(r"[\W_]+", "_", words.lower()).strip("_")
 
 
@@ -137,11 +134,14 @@ def _columns_run_on(places: dict[tuple[int, ...], int]) -> bool:
 def _by_numbers(titles: list[str]) -> list[TitledGrid | None]:
     """Titles that differ only in their numbers: c1 to c9, r1c1, col_0_row_2, cell00."""
     families: dict[str, dict[tuple[int, ...], int]] = defaultdict(dict)
+    stems = [re.sub("[0-9]+", "#", title) for title in titles]
     for at, title in enumerate(titles):
         if numbers := re.findall("[0-9]+", title):
-            families[re.sub("[0-9]+", "#", title)][tuple(map(int, numbers))] = at
+            families[stems[at]][tuple(map(int, numbers))] = at
     grids = []
     for stem, places in families.items():
+        if stem.count("#") > 1 and stems.count(stem) > len(places):
+            continue  # c0_-1 and c0_1 name values of a cell, and only the sign tells them apart.
         if _COLUMN_THEN_ROW.fullmatch(stem):
             places = _rekeyed(places, lambda numbers: numbers[::-1])
         elif tuple(number for number, *_ in places) == NUMPAD:

@@ -9,7 +9,7 @@ import numpy as np
 from catalog.notation.boards import Written, read_board
 from catalog.notation.moves import WrittenMove, read_moves
 from catalog.notation.options import NO_OPTIONS, InputOptions
-from catalog.notation.printing import cell_numbers, move_names, numbering_of
+from catalog.notation.printing import BY_COLUMN, cell_numbers, move_names, numbering_of
 from catalog.query.reading import (
     NOT_CHECKED,
     UNSAID,
@@ -79,7 +79,7 @@ class GameState:
             (cell,) = landing
         token = None if move.token is None else move.token ^ self.began
         # A column's number would not say which of its cells is meant.
-        by_column = numbering_of(game.rules, self.numbering) == "column"
+        by_column = numbering_of(game.rules, self.numbering) in BY_COLUMN
         numbers = cell_numbers(game.rules, "one" if by_column else self.numbering)
         return why_illegal(game, position, Attempt(move.source, cell, token), self.began, numbers)
 

@@ -256,3 +256,17 @@ def test_accuracy_is_over_the_choices_that_matter(cat):
             shares.append(safe / len(winners))
     (side,) = cat.audit("random", side="first").sides
     assert (side.decisions, side.accuracy) == (len(shares), pytest.approx(np.mean(shares)))
+
+
+def test_a_table_in_rows_and_columns_and_other_marks(cat):
+    lines = ["board,move"]
+    for (board, _), children in Plain().children.items():
+        if children:
+            row, column = divmod(board.index("."), 3)
+            cells = " ".join(str(".OX".index(mark) - 1) for mark in board)
+            lines.append(f'{cells},"[{row + 1}, {column + 1}]"')
+    Path("pairs.csv").write_text("\n".join(lines))
+    report = cat.audit("pairs.csv", side="first")
+    (first_free,) = cat.audit(lambda position: position.legal_moves[0], side="first").sides
+    assert (report.sides[0].failures, report.sides[0].mistakes) == ((), first_free.mistakes)
+    assert "-1 for empty" in report.notes[0]

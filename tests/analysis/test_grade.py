@@ -225,3 +225,44 @@ def test_the_command_prints_tables_and_writes_verdicts(ttt):
     table = list(csv.DictReader(io.StringIO(ttt(*grade, "-f", "csv").out)))
     assert [row["reasons_missed win"] for row in table] == ["0", "0", "1"]
     assert [row["moves"] for row in ttt(*grade, "-f", "json").json] == [1, 3, 3]
+
+
+def logged(cat, spell, **options):
+    """The grade of a player who takes the last free cell, and writes it as `spell` does."""
+    boards = [board for (board, _), moves in Plain().children.items() if moves][::40]
+    rows = (spell(board, board.rindex(".")) for board in boards)
+    grades = cat.grade(upload("board,move", *rows), **options)
+    return grades, " ".join(grades.notes)
+
+
+def test_the_boards_show_a_numpad(cat):
+    right, _ = logged(cat, lambda board, cell: f"{board},{cell + 1}")
+    grades, notes = logged(cat, lambda board, cell: f"{board},{'789456123'[cell]}")
+    assert (grades == right, "numpad" in notes) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("spell", "options", "words"),
+    [
+        (lambda b, c: f"{b},{'abc'[c % 3]}{3 - c // 3}", {}, "from the bottom"),
+        (lambda b, c: f"{b},{c % 3} {c // 3}", {}, "rows and columns exchanged"),
+        (lambda b, c: f"{b[:c]}{'OX'[b.count('.') % 2]}{b[c + 1 :]},{c + 1}", {}, "before the"),
+        (lambda b, c: f"{b},{c // 3 + 1},{c % 3 + 1}", {}, "Quote it"),
+        (lambda b, c: f"{b},{c}", {"numbering": "one"}, "--numbering zero"),
+    ],
+)
+def test_moves_that_do_not_fit_their_boards_get_the_cause(cat, spell, options, words):
+    assert words in logged(cat, spell, **options)[1]
+
+
+def test_columns_may_count_from_zero(cat):
+    lines = ("board,move", ".../.../...,0", ".../X../X.O,0", ".../.../X..,1")
+    rows = verdicts(cat, *lines, variant="gravity", numbering="column-zero")
+    assert [(row["played"], row["reason"]) for row in rows][1] == ("O0", "")
+    board = cat.lookup(moves="0 2 0", variant="gravity", numbering="column-zero").board
+    assert board == ".../X../X.O"
+
+
+def test_a_move_after_the_moves_so_far_is_the_one_graded(cat):
+    rows = verdicts(cat, "moves,move", "1 4 2 5,3", "1 4 2 5,9", "1 1,3", ",5")
+    assert [row["reason"] for row in rows] == ["", "missed win", "unreachable board", ""]

@@ -215,3 +215,11 @@ def test_a_short_text_in_any_usual_encoding(encoding):
 
 def test_any_other_encoding_can_be_named():
     assert read("хх..о....".encode("cp1251"), encoding="cp1251").marks == MARKS
+
+
+def test_cells_three_spaces_wide_are_not_a_cube():
+    assert read("  X  O   \n     X   \n        O").marks == "XO..X...O"
+
+
+def test_an_object_says_who_began(cat):
+    assert cat.lookup('{"board": "OO.XX....", "first": "O"}').moves[0].move == "O3"

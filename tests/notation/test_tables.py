@@ -10,6 +10,7 @@ import pytest
 
 from catalog import InputError
 from catalog.notation.tables.table import read_table
+from catalog.rules.spec import parse_spec
 
 BOARDS = ["XXO/OX./O..", "X../.../...", "OX./.O./...", "XXX/OO./..."]
 FLAT = [board.replace("/", "") for board in BOARDS]
@@ -317,6 +318,12 @@ def test_a_column_names_the_token_drawn(cat):
         "MOVE1,MOVE2,MOVE3,MOVE4,CLASS\n2,8,5,?,win\n2,0,3,4,loss\n",
         "move_1,move_2,move_3,move_4\n0-2,2-2,1-2,---\n0-2,0-0,1-0,1-1\n",
         "[[3, 9, 6], [3, 1, 4, 5]]",
+        "id,moves\n7,3 9 6\n8,3 1 4 5\n",
+        "id,moves\n7,3,9,6\n8,3,1,4,5\n",
+        "7,3 9 6\n8,3 1 4 5\n",
+        ",".join(f"Move {n}" for n in range(1, 10)) + "\n3,9,6,0,0,0,0,0,0\n3,1,4,5,0,0,0,0,0\n",
+        "Move 1-X (Row-Col),Move 2-O (Row-Col),Move 3-X (Row-Col),Move 4-O (Row-Col)\n"
+        "0-2,2-2,1-2,---\n0-2,0-0,1-0,1-1\n",
     ],
 )
 def test_a_file_of_games(cat, text):
@@ -367,3 +374,69 @@ def test_a_json_list_may_be_one_line_of_any_length(cat):
 
 def test_a_title_of_any_length_is_only_a_title(cat):
     assert answers(cat, f"board,{'a' * 90_000},b,c\nX........,1,2,3\n")[0][0]["winner"] == "draw"
+
+
+CELLS = [f"c{n}" for n in range(9)]
+NUMBERS = [[1, 0, 0, 0, -1, 0, 0, 0, 0], [0, 1, 1, 0, -1, 0, 0, 0, 0]]
+
+
+def lines_of(*rows, between=" "):
+    return "".join(between.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines_of(["#", *CELLS, "label"], *([*row, 1] for row in NUMBERS)),
+        lines_of(CELLS, *([f'"{n}"', *row] for n, row in enumerate(NUMBERS, 1))),
+        lines_of(*(["", *r, ""] for r in (CELLS, ["---"] * 9, *NUMBERS)), between=" | "),
+        json.dumps([[*row, 7] for row in NUMBERS]),
+    ],
+    ids=["savetxt", "R", "Markdown", "a matrix with labels"],
+)
+def test_titles_and_labels_do_not_shift_the_cells(cat, text):
+    assert [row["board"] for row in answers(cat, text)[0]] == ["X../.O./...", ".XX/.O./..."]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (lines_of([f"c{n}" for n in range(16)], "R" + "." * 14 + "Y", between=","), "--marks"),
+        ("moves\n1 5\n1 16\n2 12\n3 14 1\n", "-v 4x4"),
+        (
+            lines_of(
+                [f"{cell}_{value}" for cell in CELLS for value in (-1, 0, 1)],
+                *([int(n == value) for n in row for value in (-1, 0, 1)] for row in NUMBERS),
+            ),
+            "--planes",
+        ),
+    ],
+    ids=["other marks", "games", "dummy columns"],
+)
+def test_part_of_something_larger_is_not_read_as_classic(cat, text, words):
+    with pytest.raises(InputError, match=words):
+        answers(cat, text)
+
+
+def test_boards_in_the_movers_view_keep_their_mover(cat):
+    rows = [[1, 1, 0, -1, -1, 0, 0, 0, 0, 1], [-1, 0, 0, 0, 0, 0, 0, 0, 0, -1]]
+    assert answers(cat, lines_of([*CELLS, "player"], *rows))[0][0]["best_moves"] == ["X3"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "board,turn\n" + "X........,\n" * 100 + "OO.XX....,O\n",
+        '{"board": "X........"}\n' * 100 + '{"board": "OO.XX....", "turn": "O"}\n',
+    ],
+    ids=["blank", "missing"],
+)
+def test_a_turn_that_is_first_given_far_down_is_not_dropped_in_silence(cat, text):
+    assert "'turn' was not used" in answers(cat, text)[1]
+
+
+def test_digits_that_a_spreadsheet_took_for_numbers(cat):
+    rows, _ = answers(cat, "id,board\n0,120010002\n1,10000\n")
+    assert "leading zeros" in rows[1]["error"]
+    (row,) = read_table(io.StringIO(f"id,board\n0,{'0' * 42}\n"), parse_spec("connect4")).rows
+    assert row.board.marks == "." * 42

@@ -39,7 +39,7 @@ class Scope:
 def audit(roster: Roster, spec: PlayerSpec, scope: Scope) -> Audit:
     _check_scope(roster, scope)
     first_made = roster.player(spec)
-    sides, notes = first_made.sides, []
+    sides, notes = first_made.sides, list(first_made.notes)
     if scope.side is not None:
         sides = (WINNERS.index(one_of("side", scope.side, WINNERS[:2])),)
     elif len(sides) == 1:

@@ -7,7 +7,6 @@ and the marked moves are added to the totals and, if asked, written out.
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from catalog.analysis.answers import Grades
 from catalog.analysis.asking import evaluate_as_allowed, portions, without_repeats
 from catalog.analysis.grading.attempts import Attempts, single_moves, whole_games
-from catalog.analysis.grading.counting import counts_from_zero
+from catalog.analysis.grading.counting import counting_of, numberings_for
 from catalog.analysis.grading.marking import FACTS, MarkedMoves, Marking, mark_bad_boards
 from catalog.analysis.grading.reasons import REASONS
 from catalog.analysis.grading.totals import Totals, find_column, group_key, group_names
@@ -26,7 +25,7 @@ from catalog.notation.tables.table import BoardTable, read_table
 from catalog.query.bulk.rows import Hints, RowBatch, RowGroup, read_rows
 from catalog.rules.variant import Rules
 from catalog.support.destination import Output
-from catalog.support.errors import InputError, quoted
+from catalog.support.errors import CatalogError, InputError, quoted
 from catalog.support.progress import say_count
 
 MOVE_COLUMN = "move"
@@ -57,9 +56,10 @@ def grade(
             catalogue = job.tablebases.database.path
             opened = verdict_file(options.output, table.columns, catalogue, options.force)
             written = cleanup.enter_context(opened)
-        batches = read_rows(job.tablebases, table, rules, hints)
-        if move_column is not None and hints.numbering is None:
-            batches = _in_own_numbering(batches, move_column, table.notes)
+        batches = read_rows(job.tablebases, table, hints)
+        if move_column is not None:
+            batches = (_with_sound_rows(batch, table, move_column) for batch in batches)
+            batches = _in_own_numbering(batches, move_column, hints, table.notes)
         for batch in batches:
             parts = [mark_bad_boards(batch.errors, facts)]
             for attempts in _attempts_in(batch, move_column):
@@ -88,10 +88,11 @@ def _open(job: Job, file: Source, rules: Rules | None, title: str) -> tuple[Boar
         table = read_table(file, rules, replace(job.reading, columns=(title,)))
     else:
         table = read_table(file, rules, job.reading, ignore=(title,))
+    column = find_column(title, table.columns)
+    if column is not None and table.columns[column] not in table.board_columns:
+        return table, column
     if table.holds_games:
         return table, None
-    if (column := find_column(title, table.columns)) is not None:
-        return table, column
     others = [quoted(name) for name in table.columns if name not in table.board_columns]
     advice = f"Name one with --move-column: {', '.join(others[:30])}." if others else "Add one."
     raise InputError(f"The file has no column {quoted(title)} with the move chosen.\n{advice}")
@@ -99,28 +100,50 @@ def _open(job: Job, file: Source, rules: Rules | None, title: str) -> tuple[Boar
 
 def _attempts_in(batch: RowBatch, move_column: int | None) -> Iterator[Attempts]:
     for group in batch.groups:
-        if group.played is not None:
-            yield whole_games(group, group.played)
-        elif move_column is not None:
+        if move_column is not None:
             yield single_moves(group, _replies(batch, group, move_column))
+        elif group.played is not None:
+            yield whole_games(group, group.played)
 
 
 def _replies(batch: RowBatch, group: RowGroup, move_column: int) -> list[Any]:
     return [batch.cells[row][move_column] for row in group.rows.tolist()]
 
 
+def _with_sound_rows(batch: RowBatch, table: BoardTable, move_column: int) -> RowBatch:
+    """The batch, with an error for each row whose position or whose move is not all there."""
+    errors: dict[int, CatalogError] = {}
+    for group in batch.groups:
+        stopped = group.played.stopped if group.played else {}
+        errors |= {int(group.rows[member]): error for member, error in stopped.items()}
+    if move_column == table.titled_columns - 1 < len(table.columns) - 1:
+        cut = InputError("The move runs on into a column with no title. Quote it, or title that.")
+        errors |= {at: cut for at, row in enumerate(batch.cells) if any(row[move_column + 1 :])}
+    if not errors:
+        return batch
+    groups = [group.without(list(errors)) for group in batch.groups]
+    groups = [group for group in groups if len(group.rows)]
+    return replace(batch, groups=groups, errors=errors | batch.errors)
+
+
 def _in_own_numbering(
-    batches: Iterator[RowBatch], move_column: int, notes: list[str]
+    batches: Iterator[RowBatch], move_column: int, hints: Hints, notes: list[str]
 ) -> Iterator[RowBatch]:
-    """The batches, counting cells from 0 if the first shows that the file does."""
-    for first in batches:
-        votes = [counts_from_zero(g, _replies(first, g, move_column)) for g in first.groups]
-        if any(votes):
-            notes.append("Cells count from 0, as more moves are then legal; see --numbering.")
-        for batch in chain([first], batches):
-            if any(votes):
-                batch = replace(batch, groups=[replace(g, numbering="zero") for g in batch.groups])
-            yield batch
+    """The batches, in the numbering that the first one's commonest variant bears out."""
+    changes: dict[str, str] = {}
+    for batch in batches:
+        if batch.groups and not changes:
+            group = max(batch.groups, key=lambda group: len(group.rows))
+            replies = _replies(batch, group, move_column)
+            counting = counting_of(group, replies, hints.numbering is not None)
+            changes[group.numbering] = counting.numbering
+            notes += counting.notes
+        yield replace(batch, groups=[_renumbered(group, changes) for group in batch.groups])
+
+
+def _renumbered(group: RowGroup, changes: dict[str, str]) -> RowGroup:
+    numbering = changes.get(group.numbering, group.numbering)
+    return replace(group, numbering=numbering) if numbering in numberings_for(group) else group
 
 
 def _mark(

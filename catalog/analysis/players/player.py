@@ -25,6 +25,8 @@ class Player(ABC):
     """None of its probabilities has had to be rounded."""
     sides: tuple[int, ...] = (FIRST, SECOND)
     """The sides that it has answers for."""
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading it."""
 
     def __init__(self, name: str, game: Game) -> None:
         self.name = name

@@ -70,7 +70,7 @@ class Roster:
         table = MoveTable(path, self.game, self.numbering, self.began, self.job.reading)
         bot = self._bot(path, table)
         bot.can_change_its_mind = False
-        bot.sides = table.sides
+        bot.sides, bot.notes = table.sides, table.notes
         return bot
 
     def _bot(self, name: str, ask: Ask) -> Bot:

@@ -150,6 +150,9 @@ class Cutter:
         characters = [list(row) for row in rows]
         words = [row.split() for row in rows if row.strip()]
         if not has_empty_mark:
+            if may_be_trimmed and (aligned := self._square_in_wide_columns(rows)):
+                yield from aligned
+                return
             yield Layout(characters)
         if all(self._is_mark_word(word) for row in words for word in row):
             yield Layout(words)
@@ -159,6 +162,13 @@ class Cutter:
             yield Layout(characters, FALLBACK, "Spaces were read as empty cells.")
         elif may_be_trimmed and len(rows) > 1 and " " in text:
             yield from self._padded(rows)
+
+    def _square_in_wide_columns(self, rows: list[str]) -> list[Layout]:
+        """Three rows of cells that are three characters wide would otherwise fill a cube."""
+        side = len(rows)
+        if self.sides or side < 3 or max(map(len, rows)) != side * side:
+            return []
+        return [Layout(cells) for cells in grids.evenly_spaced(rows, side, side)]
 
     def _padded(self, rows: list[str]) -> Iterator[Layout]:
         """Rows whose empty cells are spaces, of which an editor may have removed the last."""

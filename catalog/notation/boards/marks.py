@@ -76,7 +76,8 @@ def meaning(cell: str, coding: Coding | None = None) -> str | int | None:
         return coding.marks.get(symbol)
     if symbol in USUAL_MARKS:
         return USUAL_MARKS[symbol]
-    return int(symbol) if _WHOLE_NUMBER.fullmatch(symbol) else None
+    number = _WHOLE_NUMBER.fullmatch(symbol)
+    return int(number[1]) if number else None
 
 
 def is_balanced(marks: str, x: str = "X", o: str = "O") -> bool:

@@ -230,9 +230,9 @@ def _tuple(data: list[Any], style: Style) -> Written | None:
 
 
 def _in_surroundings(written: Written, found: surroundings.Unwrapped) -> Written:
-    if found.turn is None:
-        return written.noting(*found.notes)
-    return replace(written.given(None, found.turn), turn=found.turn).noting(*found.notes)
+    written = written.given(found.first, found.turn)
+    turn, first = found.turn or written.turn, found.first or written.first
+    return replace(written, turn=turn, first=first).noting(*found.notes)
 
 
 def _planes(data: list[Any], style: Style) -> Written | None:

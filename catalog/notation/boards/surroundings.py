@@ -9,6 +9,8 @@ from catalog.notation.boards import grids
 from catalog.notation.boards.marks import Coding, meaning
 from catalog.notation.titles import (
     BOARD_TITLES,
+    FIRST_TITLES,
+    RULE_TITLES,
     SURE_TURN_TITLES,
     TURN_TITLES,
     WHETHER_X_TITLES,
@@ -38,6 +40,7 @@ class Unwrapped:
     turn: str | None = None
     notes: tuple[str, ...] = ()
     variant: str | None = None
+    first: str | None = None
 
 
 def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
@@ -61,8 +64,18 @@ def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
             notes.append(f"The key {quoted(title)} was read as the token to move.")
         elif token is None or token != turn:
             notes.append(f"The key {quoted(title)} was not used; --turn says who is to move.")
+    first = None
+    for title in (title for title in (*FIRST_TITLES, *RULE_TITLES) if title in by_title):
+        token = meaning(str(by_title[title]))
+        if title in RULE_TITLES:
+            notes.append(f"The key {quoted(title)} was not used; -v gives the rules.")
+        elif token in ("X", "O") and first is None:
+            first = str(token)
+            notes.append(f"The key {quoted(title)} was read as the token that began.")
+        else:
+            notes.append(f"The key {quoted(title)} was not used; --first says which token began.")
     variant = by_title.get("variant")
-    return Unwrapped((boards or nested)[0], turn, tuple(notes), variant and str(variant))
+    return Unwrapped((boards or nested)[0], turn, tuple(notes), variant and str(variant), first)
 
 
 def from_tuple(items: list[Any], coding: Coding | None) -> Unwrapped | None:

@@ -9,6 +9,7 @@ from typing import Any
 from catalog.notation.boards.choosing import Style
 from catalog.notation.boards.lists import TRUTHS
 from catalog.notation.boards.marks import meaning, symbol_of
+from catalog.notation.boards.shape import square_of
 from catalog.notation.tables.formats.records import Row
 from catalog.notation.titles import (
     BOARD_TITLES,
@@ -80,6 +81,9 @@ def candidates(rows: Sequence[Row], style: Style) -> Iterator[BoardColumns]:
         if any(len(str(cell)) >= shortest for cell in cells):
             yield BoardColumns((at,))
         holds_marks.append(3 * sum(is_mark(cell, style) for cell in cells) >= len(cells))
+    if larger := _larger_than_classic(rows, style):
+        yield larger
+        return
     for row in rows[:ROWS_THAT_MAY_BE_TITLES]:
         if titled := _by_titles(row, holds_marks, style):
             yield from titled
@@ -89,6 +93,20 @@ def candidates(rows: Sequence[Row], style: Style) -> Iterator[BoardColumns]:
         for start in range(len(columns) - count + 1):
             if all(holds_marks[start : start + count]):
                 yield BoardColumns(tuple(range(start, start + count)))
+
+
+def _larger_than_classic(rows: Sequence[Row], style: Style) -> BoardColumns | None:
+    """Titles number the cells of a larger square, and three symbols fill them, known or not.
+
+    Any nine of those columns would pass for a board where the whole does not.
+    """
+    titles, *body = rows
+    for grid in grids_of_titles(titles, style.rules) if body and not style.plane_names else ():
+        symbols = {symbol_of(str(row[at])) for row in body for at in grid.at if at < len(row)}
+        is_a_square = len(grid.at) > 9 and square_of(len(grid.at)) is not None
+        if is_a_square and style.rules is None and len(symbols) == 3:
+            return BoardColumns(grid.at, grid.width, grid.order)
+    return None
 
 
 def _by_titles(titles: Row, holds_marks: list[bool], style: Style) -> list[BoardColumns]:

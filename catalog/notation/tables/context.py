@@ -5,7 +5,7 @@ so, as the answer may depend on it.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,10 +13,11 @@ import numpy as np
 
 from catalog.notation.boards.marks import USUAL_MARKS, Coding, symbol_of
 from catalog.notation.tables.columns import ROWS_THAT_MAY_BE_TITLES
-from catalog.notation.tables.formats.records import Records, Row
+from catalog.notation.tables.formats.records import SAMPLE_ROWS, Records, Row
 from catalog.notation.tables.many import UNSAID, ManyBoards
 from catalog.notation.titles import (
     FIRST_TITLES,
+    RULE_TITLES,
     SURE_TURN_TITLES,
     TURN_TITLES,
     VARIANT_TITLES,
@@ -34,7 +35,7 @@ Words = Mapping[str, int]
 
 _NOT_A_TOKEN = -2
 _DRAWN_TITLES = ("token", "drawn", "token_drawn", "drawn_token")
-_RULE_TITLES = ("misere", "wild", "gravity", "goal", "k", "win_length", "pieces", "vanish", "wrap")
+_TELLING_TITLES = {*TURN_TITLES, *FIRST_TITLES, *_DRAWN_TITLES, *RULE_TITLES, "variant"}
 _ABOUT_THE_RESULT = re.compile("win|won|result|outcome|class|label")
 _WHETHER_X = {"true": X, "false": O, "1": X, "0": O}
 _LETTERS = {symbol: TOKENS.index(mark) for symbol, mark in USUAL_MARKS.items() if mark in TOKENS}
@@ -83,7 +84,9 @@ class Context:
         for at in self._columns(VARIANT_TITLES):
             named = [variant_named(cell) for cell in self._values(at)]
             is_sure = plain_title(self.titles[at]) == "variant"
-            if not (named and all(named)) and not (is_sure and any(named)):
+            if not named:
+                continue
+            if not all(named) and not (is_sure and any(named)):
                 if is_sure or any(named):
                     self._unused(at, "it names no variant; -v does")
             elif given is None and self.variant_at is None:
@@ -127,10 +130,25 @@ class Context:
             values = {symbol_of(value) for value in self._values(at)}
             if not title or not values or title in known:
                 continue
-            if title in _RULE_TITLES:
+            if title in RULE_TITLES:
                 self._unused(at, "-v gives the rules")
             elif values <= _LETTERS.keys() and not _ABOUT_THE_RESULT.search(title):
                 self._unused(at, "to say who is to move, title it turn")
+
+    def notes_on_latecomers(self, rows: Sequence[Row], keys: Iterable[str]) -> list[str]:
+        """For what might bear on the answer, and is first said below the sample.
+
+        `keys` are those that some of the rows have beyond the table's titles.
+        """
+        late = [key for key in keys if plain_title(key) in _TELLING_TITLES]
+        for at in self._columns(_TELLING_TITLES):
+            if not self._values(at) and any(symbol_of(str(row[at])) for row in rows):
+                late.append(self.titles[at])
+        return [
+            f"The column {quoted(title)} was not used: the first {SAMPLE_ROWS} rows leave it "
+            "blank. Move a row that has it to the top."
+            for title in sorted(late)
+        ]
 
     def _repeats_the_ply(self, at: int, marks: Array, traits: Traits) -> bool:
         """Where marks stay, their number already says whether first or second is to move."""
@@ -146,7 +164,9 @@ class Context:
         if plain_title(self.titles[at]) in WHETHER_X_TITLES:
             return _WHETHER_X if self._is_written_in(at, _WHETHER_X) else None
         for words in (_LETTERS, own, _PLAYERS, *_NUMBERS, *_IF_BORNE_OUT):
-            if not self._is_written_in(at, words):
+            # Boards turned to the mover's view bear out the reverse of the cells' own 1 and -1.
+            is_reversed = "-1" in words and own.get("-1", words["-1"]) != words["-1"]
+            if is_reversed or not self._is_written_in(at, words):
                 continue
             if words is _LETTERS and is_sure:
                 return words
@@ -167,7 +187,7 @@ class Context:
         is_counter = any(symbols == [*map(str, counter.tolist())] for counter in counters)
         return is_counter and plain_title(self.titles[at]) == "turn"
 
-    def _columns(self, wanted: Sequence[str]) -> list[int]:
+    def _columns(self, wanted: Iterable[str]) -> list[int]:
         plain = [plain_title(title) for title in self.titles]
         return [at for title in wanted for at, own in enumerate(plain) if own == title]
 

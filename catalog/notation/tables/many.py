@@ -27,6 +27,7 @@ UNSAID = -1
 
 _UNREAD = 0
 _ONLY_PUNCTUATION = dict.fromkeys(set(range(128)) - set(b"[](),"))
+_A_NUMBER = re.compile(r"[12][012]*|[12][.,][012]+E\+[0-9]+")
 _NO_BRACKETS = str.maketrans("[]()", "    ")
 
 
@@ -126,6 +127,8 @@ def _read_one(board: Any, how: FileStyle) -> Written | InputError:
         except InputError as error:
             # Without its traceback, the error holds on to no batch.
             failure = error.with_traceback(None)
+    if isinstance(board, str) and len(board) < prod(how.sides) and _A_NUMBER.fullmatch(board):
+        return InputError(f"{failure}\nIf it lost leading zeros, save the column as text.")
     return failure
 
 

@@ -20,7 +20,13 @@ from catalog.notation.tables.context import Context, variant_in_sample
 from catalog.notation.tables.formats import records_of
 from catalog.notation.tables.formats.records import BadRow, Records, Row
 from catalog.notation.tables.formats.sources import InputFile, Source
-from catalog.notation.tables.games import count_from_zero, find_games, games_in
+from catalog.notation.tables.games import (
+    count_from_zero,
+    find_games,
+    games_in,
+    has_a_title_for_each_move,
+    needs_a_larger_board,
+)
 from catalog.notation.tables.many import FileStyle, read_many
 from catalog.notation.tables.sniffing import Guess, guesses_for, no_boards, style_of, the_one_guess
 from catalog.notation.titles import plain_title, variant_named
@@ -36,6 +42,10 @@ _MOST_ROWS_IN_A_BATCH = 25_000
 _BYTES_IN_A_BATCH = 20_000_000
 _BYTES_IN_A_CELL = 60
 _BOARDS_THAT_STAND_FOR_A_LIST = 1000
+_LARGER_GAMES = (
+    "The rows may be games, and many of them do not fit a 3x3 board.\n"
+    "Name the variant, as in -v 4x4, -v connect4 or -v qubic."
+)
 
 
 @dataclass
@@ -50,7 +60,13 @@ class Plan:
     columns: list[str] = field(default_factory=list)
     context: Context = field(default_factory=lambda: Context([], []))
     notes: list[str] = field(default_factory=list)
+    coding_notes: list[str] = field(default_factory=list)
+    """Those of the notes that say how cells or planes were read."""
     games_count_from_zero: bool = False
+    usual_rules: Rules = field(default_factory=lambda: classic_rules())
+    """Those of the first rows."""
+    titled_columns: int = 0
+    """How many columns the header names. Rows may run on beyond them."""
 
 
 def plan_for(
@@ -96,8 +112,10 @@ def _plan_for_file(
     titles = _titles(guess)
     rows = _Rows(guess, len(titles))
     plan = Plan(guess.where, guess.how, rows.batches, file, titles, distinct_names(titles))
+    plan.titled_columns = len(guess.titles)
     plan.notes += [*_notes_on_place(guess, titles), *file.notes()]
     rules = style.rules or classic_rules(guess.how.sides if guess.how else (3, 3))
+    plan.usual_rules = rules
     if plan.how is None:
         file.keep()
         games = (games_in(batch, plan.where) for batch in rows.batches())
@@ -105,7 +123,7 @@ def _plan_for_file(
     elif plan.how.style.coding is NEUTRAL:
         _choose_coding(plan, plan.how, rows, file, rules)
     elif plan.how.style.planes:
-        plan.notes += plan.how.style.planes.notes
+        plan.coding_notes += plan.how.style.planes.notes
         quiet = replace(plan.how.style, planes=replace(plan.how.style.planes, notes=()))
         plan.how = FileStyle.of(quiet, plan.how.sides)
     free = [
@@ -113,27 +131,26 @@ def _plan_for_file(
         for at, title in enumerate(titles)
     ]
     plan.context = _context(Context(free, rows.sample), plan, given, rules)
-    plan.notes += plan.context.notes
+    plan.notes += [*plan.coding_notes, *plan.context.notes]
     return plan
 
 
 def _find(ways: list[Records], style: Style, options: InputOptions, ignored: set[str]) -> Guess:
     """Where the boards are or, if there are hardly any, the games."""
     guesses = guesses_for(ways, style, options.columns, ignored)
-    merit = guesses[0].merit if guesses else None
-    if (
-        merit
-        and merit.finds_something
-        and (merit.naming or 2 * merit.boards > len(guesses[0].body))
-    ):
+    best = guesses[0] if guesses else None
+    if best and best.is_convincing and not has_a_title_for_each_move(best):
         return the_one_guess(guesses)
     chosen = guesses if options.columns else ()
-    if games := find_games(ways, style.rules or classic_rules(), chosen):
+    games = find_games(ways, style.rules or classic_rules(), chosen)
+    if games and (style.rules or not needs_a_larger_board(games, classic_rules())):
         return games
-    if merit and (merit.finds_something or (merit.boards and guesses[0].how) or options.columns):
+    if games:
+        raise InputError(_LARGER_GAMES)
+    if best and (best.merit.finds_something or (best.merit.boards and best.how) or options.columns):
         return the_one_guess(guesses)
     if style.rules is None and find_games(ways, parse_spec("connect4"), chosen):
-        raise InputError("The rows look like games of Connect Four.\nIf they are, add -v connect4.")
+        raise InputError(_LARGER_GAMES)
     raise no_boards(ways, guesses)
 
 
@@ -185,7 +202,7 @@ class _Rows:
         if isinstance(row, BadRow):
             return BadRow(cells, row.error)
         if any(extra := row[self._width :]):
-            shown = quoted(",".join(extra), 1000)
+            shown = quoted(",".join(map(str, extra)), 1000)
             message = f"The row has {len(row)} columns, not {self._width}: {shown}."
             return BadRow(cells, InputError(message))
         where = self._guess.where
@@ -208,7 +225,7 @@ def _choose_coding(plan: Plan, how: FileStyle, rows: _Rows, file: InputFile, rul
     style = replace(how.style, coding=choice.glyphs.coding())
     plan.how = FileStyle.of(style, how.sides, guesses=choice.is_usual)
     if choice.glyphs.x != "X" or not choice.is_usual:
-        plan.notes.append(_coding_note(style))
+        plan.coding_notes.append(_coding_note(style))
 
 
 def _coding_note(style: Style) -> str:

@@ -63,6 +63,12 @@ class Guess:
     def body(self) -> list[Row]:
         return self.records.sample[self.top.first_row :]
 
+    @property
+    def is_convincing(self) -> bool:
+        """Titles say that a board is here, or most rows hold one."""
+        merit = self.merit
+        return merit.finds_something and (merit.naming > 0 or 2 * merit.boards > len(self.body))
+
 
 def guesses_for(
     ways: Sequence[Records], style: Style, wanted: Sequence[str], ignored: set[str]
@@ -154,9 +160,10 @@ def _judge(records: Records, where: BoardColumns, style: Style, wanted: Sequence
     except InputError as error:
         how, refusal = None, error
     read = how and read_many(boards, how)
-    has_board = [bool(read and at not in read.errors and any(row)) for at, row in enumerate(rows)]
-    if records.titles:
-        has_board = [bool(read and at not in read.errors) for at in range(len(rows))]
+    has_board = [
+        bool(read and at not in read.errors and len(row) >= width and (records.titles or any(row)))
+        for at, row in enumerate(records.sample)
+    ]
     top = Top(None, 0) if records.titles else _top(records.sample, where, has_board, style, wanted)
     guess = Guess(records, where, top, how, refusal=refusal)
     naming = where.naming(guess.titles)

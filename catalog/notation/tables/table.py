@@ -62,6 +62,9 @@ class BoardTable:
         self._variants: set[Rules] = set()
         self.titles, self.columns, self.notes = plan.titles, plan.columns, plan.notes
         self.board_columns = [plan.columns[at] for at in plan.where.at] if plan.columns else []
+        self.titled_columns = plan.titled_columns
+        self.usual_rules = plan.usual_rules
+        self.coding_notes = plan.coding_notes
         self.holds_games = plan.how is None
         self.games_count_from_zero = plan.games_count_from_zero
 
@@ -96,7 +99,10 @@ class BoardTable:
 
     def _batch(self, rows: list[Row]) -> Batch:
         plan, context = self._plan, self._plan.context
-        errors = self._errors_in(rows)
+        errors, late_keys = self._errors_and_late_keys(rows)
+        self.notes += [
+            note for note in context.notes_on_latecomers(rows, late_keys) if note not in self.notes
+        ]
         turn, first, token = (
             column.tokens_in(rows, errors) if column else np.full(len(rows), UNSAID, np.int8)
             for column in (context.turn, context.first, context.token)
@@ -111,17 +117,20 @@ class BoardTable:
                 parts.append(Part(rules, indexes, boards, None))
         return Batch(rows, parts, errors, turn, first, token)
 
-    def _errors_in(self, rows: list[Row]) -> dict[int, InputError]:
+    def _errors_and_late_keys(self, rows: list[Row]) -> tuple[dict[int, InputError], set[str]]:
+        """The rows that the format could not read, and the keys that the first rows lacked."""
         errors: dict[int, InputError] = {}
+        keys: set[str] = set()
         if set(map(type, rows)) == {list}:
-            return errors
+            return errors, keys
         for at, row in enumerate(rows):
             if isinstance(row, BadRow):
                 errors[at] = row.error
             elif isinstance(row, ObjectRow):
+                keys.update(row.entries)
                 for key in (key for key in self.board_columns if key not in row.entries):
                     errors.setdefault(at, InputError(f"The row has no key {quoted(key)}."))
-        return errors
+        return errors, keys - set(self.titles)
 
     def _by_variant(
         self, rows: list[Row], errors: dict[int, InputError]

@@ -59,7 +59,7 @@ def look_up_file(
     answerer = _Answerer(tablebases, effort)
     if is_a_list and rules and isinstance(missing := answerer.oracle(rules), NotBuiltError):
         raise missing
-    batches = read_rows(tablebases, table, rules, hints)
+    batches = read_rows(tablebases, table, hints)
     answered = chain.from_iterable(map(answerer.answer, batches))
     # Answering the first rows now lets a missing variant fail before any row is printed.
     first = next(answered, None)

@@ -64,6 +64,12 @@ class RowGroup:
     notes: Notes = field(default_factory=dict)
     """By member, what was assumed in reading it."""
 
+    def without(self, rows: list[int]) -> RowGroup:
+        """The positions of the other rows, with no notes and no games that led to them."""
+        kept = np.flatnonzero(~np.isin(self.rows, rows))
+        arrays = self.rows[kept], self.positions[kept], self.began[kept], self.token[kept]
+        return RowGroup(self.game, self.numbering, *arrays)
+
 
 @dataclass(frozen=True)
 class RowBatch:
@@ -100,7 +106,7 @@ class HintedBoards:
             turn = np.where(by_mover, boards.turn ^ exchanges, turn)
         hinted = cls(x, o, first.copy(), turn.copy())
         for at, written in boards.singles.items():
-            if written.turn or written.ages is not None:
+            if written.turn or written.first or written.ages is not None:
                 hinted._heed(at, written, rules)
         return hinted
 
@@ -123,26 +129,20 @@ class HintedBoards:
         return read_positions(game, None, self.x[which], self.o[which], *hints, ages)
 
 
-def read_rows(
-    tablebases: Tablebases,
-    table: BoardTable,
-    rules: Rules | None,
-    hints: Hints,
-) -> Iterator[RowBatch]:
-    """`rules` are those that `table` was opened with."""
+def read_rows(tablebases: Tablebases, table: BoardTable, hints: Hints) -> Iterator[RowBatch]:
     if table.games_count_from_zero and hints.numbering is None:
-        hints = _from_zero(table, rules, hints)
+        hints = _from_zero(table, hints)
     reader = _RowReader(tablebases, hints)
     return (reader.read(batch, table.fraction_read()) for batch in table.batches())
 
 
-def _from_zero(table: BoardTable, rules: Rules | None, hints: Hints) -> Hints:
-    if rules and numbering_of(rules, None) == "column":
-        raise InputError("The games count columns from 0.\nAdd 1 to each: columns count from 1.")
+def _from_zero(table: BoardTable, hints: Hints) -> Hints:
+    by_column = numbering_of(table.usual_rules, None) == "column"
+    place, numbering = ("column", "column-zero") if by_column else ("cell", "zero")
     table.notes.append(
-        "The games use a cell 0, so all cells count from 0; --numbering says otherwise."
+        f"The games use a {place} 0, so all {place}s count from 0; --numbering says otherwise."
     )
-    return replace(hints, numbering="zero")
+    return replace(hints, numbering=numbering)
 
 
 @dataclass(frozen=True)

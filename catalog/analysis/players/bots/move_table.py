@@ -4,6 +4,7 @@ Several moves for one position, in one cell or in several rows, are equally like
 not give the ages, the turn or the token holds for all of them.
 """
 
+import re
 from collections import defaultdict
 from itertools import product
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ from catalog.support.errors import InputError, quoted
 _MOVE_TITLES = ("move", "best_move", "best_moves", "moves", "action", "cell")
 _WORDS_UNDER = {"turn": ("x", "o", "first", "second"), "token": ("x", "o")}
 _ANY = ""
+_TWO_NUMBERS = re.compile(r"\[?([0-9]{1,2})[, ]+([0-9]{1,2})\]?")
+_FEWEST_TELLING_ROWS = 10
 
 
 class _Case(NamedTuple):
@@ -43,7 +46,13 @@ class MoveTable:
         table = read_table(path, game.rules, reading)
         titles = _titles_beside_board(table)
         move_title = _move_title(path, titles)
-        for number, (cells, board) in enumerate(table.rows, 1):
+        rows = list(table.rows)
+        said = [_text(cells.get(move_title)) for cells, _ in rows]
+        self.notes = tuple(table.coding_notes)
+        if _are_coordinates(said, game.rules.sides or ()):
+            said = [_TWO_NUMBERS.sub(r"(\1,\2)", text) for text in said]
+            self.notes += ("Each move is two numbers, and was read as a row and a column.",)
+        for number, ((cells, board), move) in enumerate(zip(rows, said, strict=True), 1):
             try:
                 if isinstance(board, InputError):
                     raise board
@@ -52,7 +61,7 @@ class MoveTable:
                 )
             except InputError as error:
                 raise InputError(f"{path}, row {number}: {error}") from None
-            self._add(self._case_of(board, turn, token), _text(cells.get(move_title)))
+            self._add(self._case_of(board, turn, token), move)
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -115,6 +124,14 @@ def _move_title(path: str, titles: dict[str, str]) -> str:
     if len(candidates) != 1:
         raise InputError(f"{path} needs a column of moves. Title it move.")
     return candidates[0]
+
+
+def _are_coordinates(said: list[str], sides: tuple[int, ...]) -> bool:
+    """On its own, `1 3` is two moves. In every row, and never past the sides, it is one."""
+    pairs = [pair for text in said if (pair := _TWO_NUMBERS.fullmatch(text))]
+    if len(sides) != 2 or not len(pairs) == len(said) >= _FEWEST_TELLING_ROWS:
+        return False
+    return all(int(pair[1]) <= sides[0] and int(pair[2]) <= sides[1] for pair in pairs)
 
 
 def _word(column: str, cell: Any) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from catalog.notation.moves import WrittenMove, read_moves
-from catalog.notation.printing import move_names
+from catalog.notation.printing import BY_COLUMN, move_names
 from catalog.query.state import actions_meant
 from catalog.rules.game import PLACED, Game
 from catalog.support.errors import InputError
@@ -76,7 +76,7 @@ class ShareReader:
         if could_be_shares and len(numbers) == game.cells:
             cells = (WrittenMove("", None, PLACED, cell) for cell in range(game.cells))
             return list(zip(cells, numbers, strict=True))
-        if could_be_shares and self._numbering == "column" and len(numbers) == len(game.columns):
+        if could_be_shares and self._numbering in BY_COLUMN and len(numbers) == len(game.columns):
             return list(enumerate(numbers, 1))
         raise InputError(_FORMS)
 

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, dropwhile, groupby, islice, repeat
 
-from catalog.notation.tables.formats.records import SAMPLE_ROWS, BadRow, Records, Row
+from catalog.notation.boards.grids import is_rule
+from catalog.notation.tables.formats.records import (
+    SAMPLE_ROWS,
+    BadRow,
+    Records,
+    Row,
+    numbers_the_rows,
+)
 from catalog.notation.tables.formats.sources import (
     MAX_LINE_CHARACTERS,
     TOO_LONG,
@@ -21,6 +28,7 @@ SPACES, WHOLE_LINES = " ", "\0"
 _DELIMITERS = (",", "\t", ";", "|", SPACES, WHOLE_LINES)
 _MAX_LINES_IN_A_ROW = 2000
 _SAMPLE_LINES = 5000
+_ROWS_THAT_SHOW_THE_WIDTH = 10
 _LINES_AT_ONCE = 500
 _MAX_LINES_IN_A_DRAWING = 40
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
@@ -36,11 +44,13 @@ def delimited_records(file: InputFile) -> list[Records]:
     delimiters = [d for d in _DELIMITERS if d in start or d == WHOLE_LINES]
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[skipped]):
         skipped, delimiters = skipped + 1, [declared[1]]
+    elif _is_markdown(lines[skipped:]):
+        delimiters = ["|"]
     elif preface := _preface(lines):
         skipped, notes = preface, (f"{preface} lines down to the row of dashes went unread.",)
 
     def rows(delimiter: str) -> Iterator[Row]:
-        return split_lines(islice(file.lines(), skipped, None), delimiter)
+        return _rows(islice(file.lines(), skipped, None), delimiter)
 
     def drawings() -> Iterator[Row]:
         return _paragraphs(islice(file.lines(), skipped, None))
@@ -50,7 +60,7 @@ def delimited_records(file: InputFile) -> list[Records]:
     ways = [Records(drawn, drawings, is_whole_lines=True, is_last_resort=True)]
     return (ways if may_be_drawn else []) + [
         Records(
-            list(islice(split_lines(lines[skipped:], delimiter), SAMPLE_ROWS + 1)),
+            list(islice(_rows(lines[skipped:], delimiter), SAMPLE_ROWS + 1)),
             partial(rows, delimiter),
             is_whole_lines=delimiter == WHOLE_LINES,
             is_last_resort=delimiter == SPACES,
@@ -58,6 +68,33 @@ def delimited_records(file: InputFile) -> list[Records]:
         )
         for delimiter in delimiters
     ]
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """The rows, with a header set right over its columns."""
+    rows = _split_lines(lines, delimiter)
+    header, *body = list(islice(rows, _ROWS_THAT_SHOW_THE_WIDTH)) or [[]]
+    if delimiter == "|" and body and _is_markdown(["|".join(header), "|".join(body[0])]):
+        del body[0]
+    widths = {len(row) for row in body if row not in ([], [""])}
+    if header[:1] == ["#"] and widths == {len(header) - 1}:
+        # NumPy writes its header as a comment.
+        header = header[1:]
+    elif widths == {len(header) + 1} and _leaves_row_numbers_untitled(header, body):
+        header = ["", *header]
+    return chain([header], body, rows)
+
+
+def _is_markdown(lines: list[str]) -> bool:
+    """Titles between bars, and a rule under them. A drawn board has marks there instead."""
+    titles, rule, *_ = [*lines[:2], ""]
+    has_words = re.search("[a-z][0-9]|[acdf-np-wyz]", titles.lower())
+    return bool(has_words and "|" in titles and "|" in rule and is_rule(rule))
+
+
+def _leaves_row_numbers_untitled(header: Row, body: list[Row]) -> bool:
+    """As R and a printed data frame do: the first title is then a cell's, not the numbers'."""
+    return bool(header) and header[0][-1:].isdigit() and numbers_the_rows(body)
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[Row]:
@@ -111,7 +148,7 @@ def arff_records(file: InputFile) -> list[Records]:
     return [Records(sample, lambda: rows_of(file.lines()), titles)]
 
 
-def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """Split lines into cells. Most runs of lines have no quotes, and need no more than a split."""
     source = iter(lines)
     separator = None if delimiter == SPACES else delimiter

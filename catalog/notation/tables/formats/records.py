@@ -42,3 +42,10 @@ class Records:
     is_last_resort: bool = False
     """This way counts only if no other finds a board as well."""
     notes: tuple[str, ...] = ()
+
+
+def numbers_the_rows(rows: list[Row]) -> bool:
+    """Whether the first column counts the rows, from 0 or from 1."""
+    firsts = [str(row[0]).strip() for row in rows if any(row)]
+    counts = ([str(start + at) for at in range(len(firsts))] for start in (0, 1))
+    return len(firsts) > 1 and firsts in counts

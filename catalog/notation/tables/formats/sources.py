@@ -14,12 +14,11 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
-from catalog.notation.encoding import encoding_of, not_encoded_as
+from catalog.notation.encoding import HEAD_BYTES, encoding_of, not_encoded_as
 from catalog.support.errors import InputError, LimitError, quoted
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
-HEAD_BYTES = 1 << 20
 MAX_LINE_CHARACTERS = 100_000
 TOO_LONG = "\0(a line that is too long)"
 """Stands for a line over the limit, so that it can become a bad row."""
