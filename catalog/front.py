@@ -186,7 +186,7 @@ class Catalog:
         """
         from catalog.store.upkeep.copying import copy
 
-        return copy(self._tablebases, specs, Path(to), force, progress)
+        return copy(self._tablebases, specs, to, force, progress)
 
     def verify(
         self,

@@ -10,7 +10,7 @@ from math import comb, factorial
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import UNDECIDED, Positions, bitboards_of, cells_of
+from catalog.rules.positions import UNDECIDED
 
 _WALKERS = 600
 
@@ -50,15 +50,6 @@ def estimate_size(game: Game) -> Estimate:
         walkers = game.play(walkers, moves[random.integers(len(moves), size=_WALKERS)])
     merged = game.symmetry.order * (2 if game.traits.tokens_interchangeable else 1)
     return Estimate(sum(boards), sum(boards) / merged, sum(edges) / merged, max(edges) / merged)
-
-
-def random_layouts(game: Game, ply: int, count: int, random: np.random.Generator) -> Positions:
-    """Boards with the own marks of a ply, all equally likely, with lines or not."""
-    unshuffled = np.tile(np.arange(game.open_cells, dtype=np.int8), (count, 1))
-    filled_at = np.full((count, game.cells), game.cells, np.int8)
-    filled_at[:, cells_of(game.full)] = random.permuted(unshuffled, axis=1)
-    x = bitboards_of(filled_at < (ply + 1) // 2)
-    return Positions(x, bitboards_of(filled_at < ply) ^ x, np.full(count, ply % 2))
 
 
 def _layouts_by_ply(game: Game) -> list[int]:

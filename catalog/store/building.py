@@ -106,7 +106,7 @@ def _build_one(
             build_id = build_packed(connection, database, plan.sweep, progress)
         else:
             build_id = build_rows(connection, game_of(rules), plan.positions, progress)
-        lifecycle.publish(connection, build_id, rules.name)
+        lifecycle.publish(connection, {rules.name: build_id})
     except MemoryError:
         raise LimitError(f"{rules.name} ran out of memory. Built variants are unchanged.") from None
     except DBAPIError:

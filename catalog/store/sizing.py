@@ -148,7 +148,7 @@ def _keep_plies(scheme: Scheme, options: BuildOptions) -> int:
 
 def check_room(plan: Plan, options: BuildOptions, catalogue: Path, reusable_disk: int = 0) -> None:
     """Refuse what does not fit, and say what would. Unfinished builds hold `reusable_disk`."""
-    folder = _writable_folder(catalogue.parent, "--db")
+    folder = writable_folder(catalogue.parent, "--db")
     free = shutil.disk_usage(folder).free + reusable_disk
     shortage = (
         _memory_shortage(plan, options)
@@ -184,7 +184,7 @@ def _work_shortage(plan: Plan, options: BuildOptions, catalogue: Path, home: Pat
     parent = options.work or default_parent(catalogue)
     if not plan.work or not is_local(parent):
         return None
-    folder = _writable_folder(Path(parent), "--work")
+    folder = writable_folder(Path(parent), "--work")
     own_folder = Path(parent, work_folder(catalogue, plan.variant, parent, "").name)
     free: float = shutil.disk_usage(folder).free
     free += sum(shard.stat().st_size for shard in own_folder.glob("*"))
@@ -198,7 +198,7 @@ def _work_shortage(plan: Plan, options: BuildOptions, catalogue: Path, home: Pat
     )
 
 
-def _writable_folder(wanted: Path, option: str) -> Path:
+def writable_folder(wanted: Path, option: str) -> Path:
     """The folder or, if it has yet to be made, the nearest one above it."""
     folder = next(folder for folder in (wanted, *wanted.parents) if os.path.exists(folder))  # noqa: PTH110
     if not (folder.is_dir() and os.access(folder, os.W_OK) and shutil.disk_usage(folder).total):

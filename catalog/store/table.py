@@ -145,12 +145,9 @@ class StoredTable(ABC):
         """Each position of a ply that has a value of its own, in batches."""
         return self.classes(ply)
 
+    @abstractmethod
     def sample(self, ply: int, count: int, random: np.random.Generator) -> Positions:
-        """Up to `count` reachable positions of a ply, drawn at random."""
-        from catalog.solve.estimate import random_layouts
-
-        drawn = random_layouts(self.game, ply, count, random)
-        return drawn[self.probe(drawn).found]
+        """Up to `count` reachable positions of a ply, each of another class, drawn at random."""
 
     def storage_problems(self, ply: int) -> Iterator[str]:
         """Read all that a ply stores, and say what is wrong with it or raise StorageError."""

@@ -137,8 +137,6 @@ class Tablebases:
     def remedy(self, rules: Rules) -> str:
         """The command that builds a variant and what it would take, or why none does."""
         run = f"Run: {build_command(self._sources.get(rules, rules.name))}"
-        if self.database.read_only:
-            return run
         cost = _cost_of(rules)
         return cost.words if cost.refused else f"{run}   ({cost.words})"
 

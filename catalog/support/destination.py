@@ -32,6 +32,13 @@ def scratch_folder(output: Output) -> Path | None:
     return None if path is None or _is_stream(path) else path.parent
 
 
+def belongs_to_catalogue(path: Path, catalogue: Path) -> bool:
+    """Whether a resolved path is the catalogue, a link to it, or one of its side files."""
+    if any(path == Path(f"{catalogue}{suffix}") for suffix in _FILES_OF_A_CATALOGUE):
+        return True
+    return path.exists() and catalogue.exists() and path.samefile(catalogue)
+
+
 @contextmanager
 def new_file(output: Output, catalogue: Path, force: bool) -> Iterator[IO[bytes]]:
     """The output, open for writing. `force` replaces a file, but never the `catalogue`."""
@@ -115,9 +122,7 @@ def _staged(given: Path, check: Callable[[Path], None]) -> Iterator[Path]:
 
 
 def _check_place(given: Path, target: Path, catalogue: Path) -> None:
-    is_named = any(target == Path(f"{catalogue}{suffix}") for suffix in _FILES_OF_A_CATALOGUE)
-    is_linked = target.exists() and catalogue.exists() and target.samefile(catalogue)
-    if is_named or is_linked or target in catalogue.parents:
+    if belongs_to_catalogue(target, catalogue) or target in catalogue.parents:
         raise InputError(f"{given} is, or holds, the catalogue itself. Choose another -o.")
     if not target.parent.is_dir():
         raise InputError(

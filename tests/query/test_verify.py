@@ -1,11 +1,14 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from store.spoiling import execute, select
 from support import run
 
 from catalog import Catalog
+from catalog.solve.packed.codes import DRAWN
+from catalog.store.packed.schemes import scheme_for
 from catalog.store.rows import writer
 
 
@@ -73,6 +76,31 @@ def test_verify_finds_a_solvers_mistake_under_sound_checksums(monkeypatch, varia
     with Catalog() as catalog:
         catalog.build(variant)
         assert "The value of .../... does not follow" in catalog.verify()[0].problems[0]
+
+
+def all_drawn(solved):
+    return {**solved, "values": np.full_like(solved["values"], DRAWN)}
+
+
+def all_worth_more(solved):
+    return {**solved, "worths": solved["worths"] + 2}
+
+
+@pytest.mark.parametrize("keep", [None, 3])
+@pytest.mark.parametrize(("variant", "slip"), [("classic", all_drawn), ("coin", all_worth_more)])
+def test_verify_finds_a_mistake_in_a_packed_table(monkeypatch, variant, slip, keep):
+    with Catalog() as catalog:
+        catalog.build(variant, storage="packed", keep_plies=keep)
+        classes = sum(row.classes for row in catalog.count(variant, by="ply")[: keep and keep + 1])
+        (check,) = catalog.verify()
+        assert (check.ok, check.complete) == (True, keep is None)
+        assert 0 < check.checked <= classes
+
+        scheme = scheme_for(catalog._solved(variant).game)
+        pack = scheme.pack
+        monkeypatch.setattr(scheme, "pack", lambda ply, s: pack(ply, slip(s) if ply == 2 else s))
+        catalog.build(variant, storage="packed", keep_plies=keep, force=True)
+        assert "does not follow" in catalog.verify()[0].problems[0]
 
 
 def test_verify_finds_a_miscount_of_games_under_sound_checksums(monkeypatch):

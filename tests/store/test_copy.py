@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from store.spoiling import build_id, execute, select
 from support import released_catalogue, run
 
 from catalog import Catalog, InputError, NotBuiltError, StorageError
+from catalog.store.registry.schemes import SCHEMES
 
 VARIANTS = ("coin-owner,2x3,p=1/3", "morris", "triangle", "misere")
 EDGES = "SELECT parent, move, child FROM edges WHERE variant = 'morris' ORDER BY 1, 2, 3"
@@ -60,7 +62,9 @@ def test_what_cannot_be_copied_is_refused_at_once(own):
     for specs, to, error in [
         ((), "new.db", InputError),
         (("classic",), own.path, InputError),
+        (("classic",), f"{own.path}-lock", InputError),
         (("classic",), ".", InputError),
+        (("classic",), "folder/", InputError),
         (("classic", "3x4"), "new.db", NotBuiltError),
         (("classic",), "notes.txt", StorageError),
     ]:
@@ -68,3 +72,19 @@ def test_what_cannot_be_copied_is_refused_at_once(own):
             own.copy(*specs, to=to)
     assert sorted(path.name for path in Path().iterdir()) == ["notes.txt", "own.db"]
     assert Path("notes.txt").read_text() == "notes"
+
+
+@pytest.mark.parametrize("to", ["notes.txt", "notes.txt/new.db"])
+def test_a_bad_target_is_laid_to_its_own_option(own, to):
+    Path("notes.txt").write_text("notes")
+    with pytest.raises(StorageError, match="with --to"):
+        own.copy("classic", to=to)
+
+
+@pytest.mark.parametrize(("variant", "scheme"), [("morris", "rows-2"), ("misere", "packed-1")])
+def test_a_copy_keeps_the_version_of_its_solver(released, monkeypatch, variant, scheme):
+    monkeypatch.setitem(SCHEMES, scheme, replace(SCHEMES[scheme], solver=2))
+    released.copy(variant, to="new.db")
+    monkeypatch.setitem(SCHEMES, scheme, replace(SCHEMES[scheme], oldest_right_solver=2))
+    with pytest.raises(StorageError, match="version 1 of its solver"):
+        Catalog("new.db").lookup(None, variant)

@@ -181,6 +181,13 @@ def test_a_build_is_said_to_be_resumable_only_if_the_sweep_spares_it(
     assert is_said == is_spared == (not solver_moves_on)
 
 
+def test_no_build_is_advised_that_would_be_refused(own):
+    with Catalog(own.path, read_only=True) as catalog, pytest.raises(NotBuiltError) as caught:
+        catalog.count("connect4")
+    assert "ttt build" not in str(caught.value)
+    assert "a search by ttt lookup" in str(caught.value)
+
+
 def test_not_built_gives_the_command_and_the_variants_of_that_size(own):
     own.build("4x4,k=2")
     ran = run("count", "-v", "4x4", "--db", own.path)

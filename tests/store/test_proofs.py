@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from store.spoiling import execute, held, select
+from support import released_catalogue
 
 from catalog import Catalog
 from catalog.rules.game import game_of
@@ -35,6 +36,15 @@ def test_a_proof_is_kept_for_its_class_and_its_variant_until_it_is_dropped():
         assert recalled(catalog, Positions.one(2, 0, SECOND))[0] == UNKNOWN
         assert catalog.drop(SPEC) == [SPEC]
         assert recalled(catalog)[0] == UNKNOWN
+
+
+def test_a_released_file_is_migrated_for_a_proof_unless_it_is_read_only(tmp_path):
+    path = released_catalogue(tmp_path)
+    for read_only, version in ((True, "0001"), (False, "0002")):
+        proofs_of(Catalog(path, read_only)).keep(CORNER, won(12))
+        assert select(path, "SELECT * FROM alembic_version") == [(version,)]
+    assert recalled(Catalog(path))[1] == 12
+    assert Catalog(path).lookup(None, "morris").plies == 9
 
 
 def test_only_more_knowledge_replaces_a_proof():

@@ -13,6 +13,7 @@ from catalog.store.table import StoredTable
 _POSITIONS_AT_ONCE = 20_000
 _MOST_PACKED_CLASSES_CHECKED_WHOLE = 2_000_000
 _DEFAULT_SAMPLE = 50_000
+_LARGEST_SAMPLE_OF_A_PLY = 1_000_000
 # The children of the last kept ply are not stored, and each takes a search.
 _SAMPLE_OF_LAST_KEPT_PLY = 3
 
@@ -41,10 +42,10 @@ class TableChecker:
                 yield from table.game_problems()
             yield from self._position_problems(table.stored_positions(ply))
             yield from self._recount(ply)
-        else:
-            batches = spans(self._quota(ply), _POSITIONS_AT_ONCE)
-            sizes = filter(None, (batch.stop - batch.start for batch in batches))
-            yield from self._position_problems(table.sample(ply, n, self._random) for n in sizes)
+        elif quota := min(self._quota(ply), _LARGEST_SAMPLE_OF_A_PLY):
+            drawn = table.sample(ply, quota, self._random)
+            batches = spans(len(drawn), _POSITIONS_AT_ONCE)
+            yield from self._position_problems(drawn[batch] for batch in batches)
 
     def _quota(self, ply: int) -> int:
         """A ply's even share of what is left of the sample."""

@@ -24,7 +24,8 @@ from catalog.solve.tallies import Tally
 from catalog.solve.values import Values
 from catalog.store.database import Database
 from catalog.store.packed.directory import Directory, tallies_checksum
-from catalog.store.registry.chunks import checksum, chunk_ids
+from catalog.store.registry.checksums import chunk_checksum
+from catalog.store.registry.chunks import chunk_ids
 from catalog.store.registry.records import Build
 from catalog.store.registry.summary import Summary
 from catalog.store.table import StoredTable
@@ -115,7 +116,8 @@ class PackedTable(StoredTable, Generic[Unpacked]):
     def sample(self, ply: int, count: int, random: np.random.Generator) -> Positions:
         layouts = Layouts(self.game, ply)
         drawn = layouts.boards(random.integers(layouts.size, size=count))
-        return drawn[faults(self.game, drawn) == Fault.NONE]
+        reachable = drawn[faults(self.game, drawn) == Fault.NONE]
+        return self.game.from_keys(np.unique(self.game.symmetry.canonical(reachable)))
 
     def games(self) -> list[GameTally] | None:
         raise InputError(
@@ -166,7 +168,9 @@ class PackedTable(StoredTable, Generic[Unpacked]):
         sound = {
             chunk_id: data
             for chunk_id, expected, data in self.read(query, [str(list(ids))])
-            if chunk_id in ids and isinstance(data, bytes) and checksum(chunk_id, data) == expected
+            if chunk_id in ids
+            and isinstance(data, bytes)
+            and chunk_checksum(chunk_id, data) == expected
         }
         return [sound.get(chunk_id) or self.frame(chunk_id) for chunk_id in ids]
 

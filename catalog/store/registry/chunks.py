@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from catalog.store.registry.checksums import chunk_checksum as checksum
+from catalog.store.registry.checksums import chunk_checksum
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-__all__ = ["checksum", "chunk_ids", "write_chunks"]
+BYTES_PER_COMMIT = 16_000_000
+"""Uncommitted chunks wait in memory, so a writer commits after about this many."""
 
 _IDS_PER_BUILD = 1 << 32
 _IDS_PER_PLY = 1 << 27
@@ -29,7 +30,7 @@ def chunk_ids(build_id: int, ply: int | None = None) -> range:
 
 def write_chunks(connection: Connection, first_id: int, frames: Iterable[bytes]) -> None:
     rows = [
-        (chunk_id, checksum(chunk_id, frame), frame)
+        (chunk_id, chunk_checksum(chunk_id, frame), frame)
         for chunk_id, frame in enumerate(frames, first_id)
     ]
     if rows:

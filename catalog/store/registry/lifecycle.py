@@ -39,8 +39,10 @@ _ABOVE_ALL_POSITIONS = chunk_ids(1).start
 _HOLDS_POSITIONS = schema.layers.c.first_id < _ABOVE_ALL_POSITIONS
 
 
-def begin_build(connection: Connection, rules: Rules, scheme: str) -> int:
-    """Record a hidden build, and return its id."""
+def begin_build(
+    connection: Connection, rules: Rules, scheme: str, solver: int | None = None
+) -> int:
+    """Record a hidden build, and return its id. A copy names the `solver` of its original."""
     row = insert(variants).values(
         name=rules.name,
         options=rules.to_json(),
@@ -48,7 +50,7 @@ def begin_build(connection: Connection, rules: Rules, scheme: str) -> int:
         storage=SCHEMES[scheme].storage,
         state=BUILDING,
         stem=rules.stem,
-        solver=SCHEMES[scheme].solver,
+        solver=solver or SCHEMES[scheme].solver,
         scheme=scheme,
     )
     build_id: int = connection.execute(row.returning(variants.c.id)).scalar_one()
@@ -82,13 +84,8 @@ def write_tallies(connection: Connection, build_id: int, tallies: Iterable[Tally
         connection.execute(insert(schema.tallies), rows)
 
 
-def publish(connection: Connection, build_id: int, name: str) -> None:
-    """Make the build the variant of this name, in the same commit that retires any other."""
-    publish_all(connection, {name: build_id})
-
-
-def publish_all(connection: Connection, ids_by_name: dict[str, int]) -> None:
-    """Publish several builds in one commit."""
+def publish(connection: Connection, ids_by_name: dict[str, int]) -> None:
+    """Make each build the variant of its name, in one commit that also retires any others."""
     for build in _builds(connection):
         if build.names & ids_by_name.keys() and build.id not in ids_by_name.values():
             set_state(connection, build.id, DROPPED)

@@ -1,14 +1,15 @@
 """The key schemes that this release reads, and the versions of their solvers.
 
 A *key scheme* says how a build's positions are keyed and where their values lie. A released scheme
-never changes: a new encoding gets a new name, and lives beside the old.
+never changes: a new encoding gets a new name, and lives beside the old. Schemes that share a
+solver, as those of rows do, share its version.
 """
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Scheme:
+class KeyScheme:
     storage: str
     solver: int = 1
     """Raise this when a change to the solver makes unfinished builds useless."""
@@ -18,11 +19,11 @@ class Scheme:
 
 
 SCHEMES = {
-    "rows-1": Scheme("rows"),
-    "rows-2": Scheme("rows"),
-    "packed-1": Scheme("packed"),
-    "packed-2": Scheme("packed", resumable=True),
-    "packed-chance-1": Scheme("packed", resumable=True),
+    "rows-1": KeyScheme("rows"),
+    "rows-2": KeyScheme("rows"),
+    "packed-1": KeyScheme("packed"),
+    "packed-2": KeyScheme("packed", resumable=True),
+    "packed-chance-1": KeyScheme("packed", resumable=True),
 }
 
 SEARCH_SOLVER = 1

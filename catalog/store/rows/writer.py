@@ -78,7 +78,7 @@ def copy_rows(connection: Connection, source: RowTable, progress: Progress) -> i
     The edges come from the rules, which is as quick as reading and checking them would be.
     """
     sizes = [len(ids) for _, ids in sorted(source.layers.items())]
-    writer = _Writer(connection, source.game, sizes, source.games())
+    writer = _Writer(connection, source.game, sizes, source.games(), source.build.solver)
     writer.write(_copied_steps(writer, source), progress)
     return writer.build_id
 
@@ -87,10 +87,15 @@ class _Writer:
     """Reserves a build's ids, turns runs and layers into steps, and writes those."""
 
     def __init__(
-        self, connection: Connection, game: Game, sizes: list[int], games: list[GameTally] | None
+        self,
+        connection: Connection,
+        game: Game,
+        sizes: list[int],
+        games: list[GameTally] | None,
+        solver: int | None = None,
     ) -> None:
         self.connection, self.game = connection, game
-        self.build_id = lifecycle.begin_build(connection, game.rules, _SCHEME)
+        self.build_id = lifecycle.begin_build(connection, game.rules, _SCHEME, solver)
         self.ids: dict[int, range] = {}
         first = lifecycle.first_free_position(connection)
         for ply in reversed(range(len(sizes))):

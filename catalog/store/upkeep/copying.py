@@ -1,5 +1,6 @@
 """Copying built variants into another catalogue, without solving them again."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -10,16 +11,22 @@ from sqlalchemy import Connection
 from catalog.store.database import LONG_PATIENCE, Database
 from catalog.store.registry import lifecycle
 from catalog.store.registry.records import usable_build
+from catalog.store.sizing import writable_folder
 from catalog.store.table import StoredTable
 from catalog.store.tablebases import Spec, Tablebases
 from catalog.store.upkeep.repair import repairing
 from catalog.store.upkeep.transfer import transfer
-from catalog.support.errors import InputError
+from catalog.support.destination import belongs_to_catalogue
+from catalog.support.errors import InputError, StorageError, quoted
 from catalog.support.progress import Progress
 
 
 def copy(
-    tablebases: Tablebases, specs: Sequence[Spec], to: Path, force: bool, progress: Progress
+    tablebases: Tablebases,
+    specs: Sequence[Spec],
+    to: str | os.PathLike[str],
+    force: bool,
+    progress: Progress,
 ) -> list[str]:
     """Copy variants, all or none, and return the names of those that were not there already."""
     if not specs:
@@ -30,21 +37,34 @@ def copy(
         if not (source := tablebases.fresh(rules)):
             raise tablebases.not_built(rules)
         sources.append(source)
-    target = Database(to, read_only=False)
-    if target.path.is_dir():
-        raise InputError(f"{to} is a folder. Name a file, as in --to {to / 'catalog.db'}")
-    if target.stamp() and target.path.samefile(tablebases.database.path):
-        raise InputError(f"{to} is the catalogue that they are in. Name another file with --to.")
+    target = _target(os.fspath(to), tablebases.database.path)
     try:
         if not force:
             sources = [source for source in sources if not usable_build(target, source.rules)]
         names = [source.rules.name for source in sources]
         if sources:
+            writable_folder(target.path.parent, "--to")
             work = partial(_write, target, sources, progress)
             repairing(target, work, progress, redone=names) if force else work()
+    except StorageError as error:
+        if str(target.path) in str(error):
+            # The remedy for a bad file names the option that gave it.
+            error.args = (str(error).replace("with --db", "with --to"),)
+        raise
     finally:
         target.close()
     return names
+
+
+def _target(to: str, catalogue: Path) -> Database:
+    target = Database(Path(to), read_only=False)
+    if target.path.is_dir() or to.endswith(("/", os.sep)):
+        raise InputError(
+            f"{quoted(to)} is a folder. Name a file, as in --to {Path(to, 'catalog.db')}"
+        )
+    if belongs_to_catalogue(target.path, catalogue):
+        raise InputError(f"{to} is the catalogue that they are in. Name another file with --to.")
+    return target
 
 
 def _write(target: Database, sources: list[StoredTable], progress: Progress) -> None:
@@ -62,7 +82,7 @@ def _write(target: Database, sources: list[StoredTable], progress: Progress) -> 
                 source.rules.name: transfer(connection, source, partial(report, number))
                 for number, source in enumerate(sources)
             }
-            lifecycle.publish_all(connection, ids_by_name)
+            lifecycle.publish(connection, ids_by_name)
         except BaseException:
             _undo(connection, target, was_absent)
             raise

@@ -91,7 +91,7 @@ def _salvage(connection: Connection, database: Database, build: Build, progress:
         connection.rollback()
         lifecycle.sweep(connection)
         return False
-    lifecycle.publish(connection, build_id, build.name)
+    lifecycle.publish(connection, {build.name: build_id})
     return True
 
 

@@ -3,14 +3,12 @@
 from sqlalchemy import Connection
 
 from catalog.store.registry import lifecycle
-from catalog.store.registry.chunks import chunk_ids, write_chunks
+from catalog.store.registry.chunks import BYTES_PER_COMMIT, chunk_ids, write_chunks
 from catalog.store.registry.records import DROPPED
 from catalog.store.rows.reader import RowTable
 from catalog.store.rows.writer import copy_rows
 from catalog.store.table import StoredTable
 from catalog.support.progress import Progress
-
-_BYTES_PER_COMMIT = 16_000_000
 
 
 def transfer(connection: Connection, source: StoredTable, progress: Progress) -> int:
@@ -21,7 +19,8 @@ def transfer(connection: Connection, source: StoredTable, progress: Progress) ->
 
 
 def _copy_chunks(connection: Connection, source: StoredTable, progress: Progress) -> int:
-    build_id = lifecycle.begin_build(connection, source.rules, source.build.scheme)
+    scheme, solver = source.build.scheme, source.build.solver
+    build_id = lifecycle.begin_build(connection, source.rules, scheme, solver)
     # Half a copy is to be swept away, and never taken for a build to resume.
     lifecycle.set_state(connection, build_id, DROPPED)
     lifecycle.write_tallies(connection, build_id, source.tallies)
@@ -37,7 +36,7 @@ def _copy_chunks(connection: Connection, source: StoredTable, progress: Progress
             write_chunks(connection, chunk_id + shift, [frame])
             done += 1
             uncommitted += len(frame)
-            if uncommitted > _BYTES_PER_COMMIT:
+            if uncommitted > BYTES_PER_COMMIT:
                 connection.commit()
                 uncommitted = 0
                 progress(f"ply {ply}", done / total)

@@ -33,14 +33,13 @@ from catalog.store.packed.sweep.workers import Workers
 from catalog.store.packed.table import PackedTable
 from catalog.store.planning.sweep_plan import SweepPlan
 from catalog.store.registry import lifecycle
-from catalog.store.registry.chunks import chunk_ids, write_chunks
+from catalog.store.registry.chunks import BYTES_PER_COMMIT, chunk_ids, write_chunks
 from catalog.store.registry.records import build_with_id
 from catalog.store.registry.schemes import SCHEMES
 from catalog.store.registry.summary import read_summary
 from catalog.support.errors import StorageError
 from catalog.support.progress import Progress
 
-_BYTES_PER_COMMIT = 16_000_000
 _RECOVERIES = 3
 
 
@@ -86,7 +85,7 @@ def _small_page_cache(connection: Connection) -> Iterator[None]:
     """Chunks are written once and not read back, so cached pages would only take up memory."""
     driver = connection.connection
     (usual,) = driver.execute("PRAGMA cache_size").fetchone()
-    driver.execute(f"PRAGMA cache_size = {-_BYTES_PER_COMMIT // 1024}")
+    driver.execute(f"PRAGMA cache_size = {-BYTES_PER_COMMIT // 1024}")
     yield
     driver.execute(f"PRAGMA cache_size = {usual}")
 
@@ -161,7 +160,7 @@ class _Writer:
             write_chunks(connection, ids[1 + len(first_keys)], frames)
             first_keys += [(position << KEY_BITS) | piece.first_key for piece in outcome.pieces]
             uncommitted += sum(map(len, frames))
-            if uncommitted > _BYTES_PER_COMMIT:
+            if uncommitted > BYTES_PER_COMMIT:
                 connection.commit()
                 uncommitted = 0
 
