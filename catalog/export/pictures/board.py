@@ -99,7 +99,7 @@ class Board:
         rules, style = self.rules, {"font_size": 10, "fill": MUTED}
         for cell, (x, y) in self.places.centres.items():
             number = str(rules.numbers[cell - 1])
-            if rules.numbering == "column":
+            if rules.numbering.startswith("column"):
                 if y + CELL > self.places.height:
                     add(self.group, "text", number, x=x, y=y + 56, font_size=15, fill=MUTED)
             elif cell in rules.blocked or (rules.gravity and cell in self.marks):

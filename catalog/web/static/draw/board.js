@@ -78,7 +78,7 @@ function drawCell(scene, cell, style) {
     goesNext && "vanishes next",
     ...told.map((move) => label(move, "long")),
   ];
-  const showsNumber = isEmpty && (rules.numbering !== "column" || onto.length > 0);
+  const showsNumber = isEmpty && (!rules.numbering.startsWith("column") || onto.length > 0);
   return html("button", {
     id: `cell-${cell}`,
     class: classes(
