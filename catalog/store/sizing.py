@@ -9,6 +9,8 @@ from pathlib import Path
 from catalog.rules.game import Game
 from catalog.rules.traits import Trait
 from catalog.solve.estimate import Estimate, estimate_size
+from catalog.solve.on_demand import on_demand_oracle
+from catalog.solve.oracle import Budget
 from catalog.store.packed.scheme import Scheme
 from catalog.store.packed.schemes import scheme_for
 from catalog.store.packed.sweep.work import default_parent, is_local, work_folder
@@ -81,9 +83,8 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
     if wants_packed:
         cure = f"Leave out {options.packed_only}" if options.packed_only else "Use --storage rows"
         raise InputError(f"The packed store cannot hold {name}: it {obstacle}.\n{cure}.")
-    remedy = (
-        f"The packed store {obstacle}. Try a smaller board, a search by ttt lookup, or ttt train."
-    )
+    search = " a search by ttt lookup," if on_demand_oracle(game, Budget()) else ""
+    remedy = f"The packed store {obstacle}. Try a smaller board,{search} or ttt train."
     raise LimitError(
         f"{name} has about {size.positions:.2g} classes, and the row store holds "
         f"{MAX_ROW_POSITIONS:,}: it would need {rows.cost}.\n"
