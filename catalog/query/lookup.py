@@ -63,9 +63,11 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
     moves = _moves(state, evaluation, order, boards[1:], texts[1:])
     (value,) = spelled(game, evaluation.values)
     if value.score is None or not (complete or allows_partial(game)):
-        raise _not_solved(state, value, moves)
+        raise _not_solved(state, question, value, moves)
     score, odds = value.score, value.odds
-    if question.token is not None and moves:
+    if question.token is not None and len(evaluation.moves):
+        if not any(move.best for move in moves):
+            raise _not_solved(state, question, value, moves)
         score, odds = _after_the_draw(moves)
 
     notes = list(state.notes)
@@ -76,7 +78,7 @@ def look_up(oracle: Oracle, state: GameState, question: Question) -> Lookup:
         line, line_is_whole = best_line(oracle, state, question.token, question.detail, notes)
         complete &= line_is_whole
         if not (complete or allows_partial(game)):
-            raise _not_solved(state, value, moves)
+            raise _not_solved(state, question, value, moves)
     parents = parents_of(state, notes) if question.parents else None
     witness = witness_of(state, notes) if question.witness else None
     canonical, swap_canonical = canonical_boards(game, boards[0])
@@ -159,7 +161,9 @@ def _after_the_draw(moves: tuple[Move, ...]) -> tuple[Fraction, Odds | None]:
     return cast(Fraction, best[0].score), odds
 
 
-def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotSolvedError:
+def _not_solved(
+    state: GameState, question: Question, value: Value, moves: tuple[Move, ...]
+) -> NotSolvedError:
     """The error for a search that fell short, with what it did prove."""
     proved = []
     if value.winner:
@@ -175,6 +179,8 @@ def _not_solved(state: GameState, value: Value, moves: tuple[Move, ...]) -> NotS
         message += f" It proved: {'; '.join(proved)}."
     elif not state.game.traits.has_chance:
         message += " It proved nothing in the time."
+    if value.winner and question.detail != Detail.WINNER:
+        message += " --detail winner asks for less."
     error = NotSolvedError(message)
     error.moves = moves
     return error

@@ -36,7 +36,7 @@ def oracle_for(
 def remedy_for(tablebases: Tablebases, rules: Rules, budget: Budget) -> str:
     """What to try when a search has run out of time."""
     game, longer = game_of(rules), max(10 * budget.timeout, DEFAULT_TIMEOUT)
-    advice = f"Try --timeout {longer:g}, or --detail winner."
+    advice = f"Try --timeout {longer:g}."
     if game.traits.has_chance:
         from catalog.solve.packed.chance.roots import first_ply_in_reach
 

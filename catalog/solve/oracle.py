@@ -21,6 +21,9 @@ from catalog.support.progress import Progress, silent
 
 DEFAULT_TIMEOUT = 10.0
 
+WORTH_KEEPING = 0.5
+"""What took more than this many seconds to prove goes to `Proofs.keep`."""
+
 
 class Oracle(Protocol):
     game: Game

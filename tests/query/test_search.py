@@ -12,6 +12,7 @@ from support import run
 from catalog import Catalog, InputError, NotBuiltError, NotSolvedError
 from catalog.query import oracles
 from catalog.solve.evaluation import Evaluation
+from catalog.solve.packed.chance import oracle as sweeping
 from catalog.solve.values import NO_PLIES, UNKNOWN, Values
 
 
@@ -113,6 +114,25 @@ def test_what_the_first_release_could_build_is_whole_or_an_error(bare, monkeypat
     monkeypatch.setattr(oracles, "on_demand_oracle", Hurried)
     with pytest.raises(NotSolvedError, match=r"(?s)first wins.*ttt build"):
         bare.lookup(variant=variant)
+
+
+def test_a_drawn_token_has_no_value_until_its_moves_have(own):
+    own.build("coin,3x4,wrap", keep_plies=0)
+    sweeping._recent_sweeps.clear()
+    hurried = {"variant": "coin,3x4,wrap", "timeout": 1e-6}
+    assert own.lookup(**hurried).score is not None
+    for detail in ("moves", "winner"):
+        with pytest.raises(NotSolvedError):
+            own.lookup(**hurried, token="x", detail=detail)
+
+
+def test_a_long_sweep_is_kept_and_can_be_verified(own, monkeypatch):
+    board, variant = "XO.X./O.X.O/.X.O./.XO.O/.X...", "coin,5x5,k=4"
+    monkeypatch.setattr(sweeping, "WORTH_KEEPING", 0)
+    swept = own.lookup(board, variant)
+    assert [(check.ok, check.checked) for check in own.verify(variant, sample=2)] == [(True, 2)]
+    sweeping._recent_sweeps.clear()
+    assert Catalog(own.path).lookup(board, variant, timeout=1e-6) == swept
 
 
 def test_variants_are_compared(cat):

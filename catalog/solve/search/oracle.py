@@ -8,14 +8,11 @@ from catalog.rules.game import Game
 from catalog.rules.positions import DRAW, Array, Positions
 from catalog.rules.traits import Trait
 from catalog.solve.evaluation import Detail, Evaluation
-from catalog.solve.oracle import Budget, Proofs
+from catalog.solve.oracle import WORTH_KEEPING, Budget, Proofs
 from catalog.solve.search.bounds import Bounds, Family
 from catalog.solve.search.pruning import ALL_PRUNING, Pruning
 from catalog.solve.values import Values
 from catalog.support.errors import not_solved
-
-WORTH_KEEPING = 0.5
-"""What took more than this many seconds to prove goes to `Proofs.keep`."""
 
 _MOST_QUICK_SECONDS = 0.03
 """What the quick pass over all the positions may take, for each of them."""

@@ -24,6 +24,8 @@ ROW = 1 << ROW_BITS
 
 MAX_STEPS = 32
 
+NO_CHILD = -1
+
 Block = tuple[Array, Array]
 """A block's worths and draw worths."""
 
@@ -41,7 +43,7 @@ class Links(NamedTuple):
     """The row of `permutations` that turns the board to lie as the child block does."""
     child_block: Bitboards
     child_number: Indexes
-    """The child block's number within its layer."""
+    """The child block's number within its layer; NO_CHILD once a block's legal moves run out."""
     child_layer: Indexes
     """For each column, which of the child layers its moves lead to."""
     permutations: Indexes
@@ -98,8 +100,10 @@ def find_best_moves(
     for number in range(least.shape[1]):
         block = first_block + number
         for move in range(links.cell.shape[1]):
-            new_x_step = _trace_move(links, block, move, scratch.route)
             layer, row = links.child_layer[move], links.child_number[block, move]
+            if row == NO_CHILD:
+                break
+            new_x_step = _trace_move(links, block, move, scratch.route)
             child = children.worths[layer][row], children.draws[layer][row]
             for token in range(2):
                 start = new_x_step if token == X else 0

@@ -12,11 +12,12 @@ from catalog.rules.game import Game
 from catalog.rules.positions import UNDECIDED, Indexes, Mask, Positions, spans
 from catalog.rules.traits import Trait
 from catalog.solve.evaluation import Detail, Evaluation
-from catalog.solve.oracle import Budget, Proofs
+from catalog.solve.oracle import WORTH_KEEPING, Budget, Proofs
 from catalog.solve.packed.chance.roots import (
     MAX_EMPTY_CELLS,
     boards_by_ply,
     first_ply_in_reach,
+    kinds_of,
     shared_roots,
 )
 from catalog.solve.packed.chance.stakes import stakes_of
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 _BOARDS_SIDE_BY_SIDE = 1 << 19
 """Small sub-boards are swept together, up to so many boards in all."""
 
+_LARGE_SUB_BOARD = _BOARDS_SIDE_BY_SIDE // 2
+"""One of more boards than this is swept alone, and what it gives is worth looking for again."""
+
 _MARKS_REMEMBERED = 6
 _recent_sweeps: deque[SubBoards] = deque(maxlen=4)
 """The first layers of the last large sweeps, 20 MB each at most, for the moves that come next."""
@@ -40,20 +44,17 @@ def why_no_sub_board(game: Game) -> str | None:
     """Why the game's positions cannot be solved from their sub-boards, or None if they can."""
     if not game.traits.has_chance:
         return "its tokens are not drawn at random"
-    return game.traits.obstacle(
-        Trait.MARKS_STAY, Trait.ANY_EMPTY_CELL, Trait.BOARD_FIXES_POSITION, Trait.LINES_DECIDE
-    )
+    return game.traits.obstacle(Trait.MARKS_STAY, Trait.BOARD_FIXES_POSITION, Trait.LINES_DECIDE)
 
 
 class SubBoardOracle:
     """Exact scores and odds, or UNKNOWN for a position with too many empty cells for the budget.
 
-    One sweep gives a position and all its moves, so `detail` saves nothing. No sweep takes long
-    enough to be worth a place in `proofs`.
+    One sweep gives a position and all its moves, so `detail` saves nothing.
     """
 
     def __init__(self, game: Game, budget: Budget, proofs: Proofs | None = None) -> None:
-        self.game, self.budget = game, budget
+        self.game, self.budget, self._proofs = game, budget, proofs
 
     def values(self, positions: Positions) -> Values:
         values = self._known(positions)
@@ -94,7 +95,7 @@ class SubBoardOracle:
         )
 
     def _known(self, positions: Positions) -> Values:
-        """The values of the finished positions, and of those that a recent sweep holds."""
+        """The values of the finished positions, and of those that recent sweeps or proofs hold."""
         results = self.game.results(positions)
         values = Values.unknown(self.game, len(positions))
         is_over = results != UNDECIDED
@@ -104,32 +105,44 @@ class SubBoardOracle:
                 held = np.flatnonzero(~values.proved & _is_held(positions, sweep))
                 if len(held):
                     values[held] = sweep.values(positions[held], np.zeros_like(held))
+        if self._proofs and (wanted := ~values.proved & self._is_large(positions)).any():
+            values[wanted] = self._proofs.recall(positions[wanted])
         return values
+
+    def _is_large(self, positions: Positions) -> Mask:
+        is_large: Mask = boards_by_ply(self.game)[positions.ply] > _LARGE_SUB_BOARD
+        return is_large
 
     def _solve(self, roots: Positions, positions: Positions, root: Indexes) -> Values:
         """The values of open positions, from the sub-boards of the roots of these numbers."""
         values = Values.unknown(self.game, len(positions))
         if not len(positions) or not self._compile():
             return values
-        # From here on, roots are numbered in order of ply, and positions taken in order of root.
-        by_ply = np.argsort(roots.ply, kind="stable")
-        roots, root = roots[by_ply], np.argsort(by_ply)[root]
+        # From here on, roots are numbered in order of kind, and positions taken in order of root.
+        by_kind = np.argsort(kinds_of(self.game, roots), kind="stable")
+        roots, root = roots[by_kind], np.argsort(by_kind)[root]
         by_root = np.argsort(root, kind="stable")
         first_position = np.searchsorted(root[by_root], np.arange(len(roots) + 1))
         for batch in self._batches(roots):
             at = by_root[first_position[batch.start] : first_position[batch.stop]]
+            began = monotonic()
             sweep = self._sweep(roots[batch], int(positions[at].ply.max()))
             if sweep is not None:
                 values[at] = sweep.values(positions[at], root[at] - batch.start)
-                _remember(sweep)
+                if self._is_large(sweep.roots)[0]:
+                    _remember(sweep)
+                if self._proofs and monotonic() - began > WORTH_KEEPING:
+                    large = at[self._is_large(positions[at])]
+                    self._proofs.keep(positions[large], values[large])
             elif self.budget.cancelled.is_set():
                 break
         return values
 
     def _batches(self, roots: Positions) -> list[slice]:
-        """Runs of roots of one ply, each to be swept side by side."""
-        plies, starts, counts = np.unique(roots.ply, return_index=True, return_counts=True)
-        sizes = _BOARDS_SIDE_BY_SIDE // boards_by_ply(self.game)[plies]
+        """Runs of roots of one kind, each to be swept side by side."""
+        kinds = kinds_of(self.game, roots)
+        _, starts, counts = np.unique(kinds, return_index=True, return_counts=True)
+        sizes = _BOARDS_SIDE_BY_SIDE // boards_by_ply(self.game)[roots.ply[starts]]
         return [
             slice(start + span.start, start + span.stop)
             for start, count, size in zip(starts.tolist(), counts.tolist(), sizes, strict=True)
@@ -167,11 +180,9 @@ class SubBoardOracle:
 
 
 def _remember(sweep: SubBoards) -> None:
-    is_large = boards_by_ply(sweep.game)[sweep.ply] > _BOARDS_SIDE_BY_SIDE // 2
-    if is_large:
-        for marks in range(_MARKS_REMEMBERED + 1, sweep.depth + 1):
-            sweep.forget(marks)
-        _recent_sweeps.append(sweep)
+    for marks in range(_MARKS_REMEMBERED + 1, sweep.depth + 1):
+        sweep.forget(marks)
+    _recent_sweeps.append(sweep)
 
 
 def _is_held(positions: Positions, sweep: SubBoards) -> Mask:

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Counts, Indexes, Positions
+from catalog.rules.positions import Array, Counts, Indexes, Positions
 from catalog.solve.packed.chance.stakes import stakes_of
 
 MAX_EMPTY_CELLS = 17
@@ -33,6 +33,11 @@ def first_ply_in_reach(game: Game, seconds: float) -> int:
             break
         ply -= 1
     return ply
+
+
+def kinds_of(game: Game, roots: Positions) -> Array:
+    """A number for each root. Roots of one kind have the same moves, and can share a sweep."""
+    return roots.ply if game.traits.any_empty_cell else roots.x | roots.o
 
 
 def shared_roots(game: Game, positions: Positions, first_ply: int) -> tuple[Positions, Indexes]:

@@ -11,9 +11,18 @@ from math import comb
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Array, Indexes, Positions, marks_in, planes_of, spans
+from catalog.rules.positions import (
+    Array,
+    Indexes,
+    Positions,
+    bits_at,
+    cells_of,
+    marks_in,
+    planes_of,
+    spans,
+)
 from catalog.solve.packed.chance.index import patterns_of, sets_of_size
-from catalog.solve.packed.chance.kernels import Lines, Links
+from catalog.solve.packed.chance.kernels import NO_CHILD, Lines, Links
 from catalog.solve.packed.chance.layers import (
     BOARDS_AT_ONCE,
     BestMoves,
@@ -29,7 +38,7 @@ from catalog.support.machine import cores
 
 
 class SubBoards:
-    """The sub-boards of some open roots of one ply, swept side by side.
+    """The sub-boards of some open roots of one kind, by `roots.kinds_of`, swept side by side.
 
     `layers[marks]` holds the boards with so many more marks than their root, once they are solved.
     """
@@ -102,7 +111,7 @@ class SubBoards:
             layer.worths[:] = as_held(worths)[:, xs].ravel()
             layer.draws[:] = draws[self._stakes_number][:, xs].ravel()
         else:
-            best_moves = BestMoves(_links(self._cells, marks), [self.layers[marks + 1]], layer)
+            best_moves = BestMoves(self._legal_links(marks), [self.layers[marks + 1]], layer)
 
         line_worths = as_held(np.array([s.worths_of_lines(marks) for s in self._stakes], object))
 
@@ -122,6 +131,22 @@ class SubBoards:
         if pool:
             self._worths_by_rank[marks] = pool.rank(layer.worths)
         self.layers[marks] = layer
+
+    def _legal_links(self, marks: int) -> Links:
+        """Each block's moves. Where some empty cells cannot be taken yet, those come last."""
+        links = _links(self._cells, marks)
+        if self.game.traits.any_empty_cell:
+            return links
+        empty = self._empty[0]
+        on_board = bits_at(np.array(cells_of(empty)))
+        taken = ~empty | (planes_of(links.blocks, self._cells) @ on_board)
+        is_illegal = (self.game.playable_cells(taken)[:, None] & on_board[links.cell]) == 0
+        legal_first = np.arange(len(taken))[:, None], np.argsort(is_illegal, axis=1)
+        return links._replace(
+            cell=links.cell[legal_first],
+            child_block=links.child_block[legal_first],
+            child_number=np.where(is_illegal, NO_CHILD, links.child_number)[legal_first],
+        )
 
     def _live_lines(self) -> Lines:
         lines = self.game.lines

@@ -58,6 +58,8 @@ def sweeps(monkeypatch):
         "coin,p=0.123456789123456789",
         "coin,p=0.500000000000000001",
         "coin,p=1",
+        "coin,3x4,gravity,blocked=6",
+        "bag,4x3,gravity,wrap,goal=owner",
     ],
 )
 def test_every_position_equals_the_layered_solver(spec):
@@ -147,6 +149,6 @@ def test_a_sweep_that_overruns_its_time_is_stopped(sweeps, monkeypatch):
     assert "fill the empty cells" in stages[-1]
 
 
-@pytest.mark.parametrize("spec", ["classic", "wild", "coin,gravity"])
+@pytest.mark.parametrize("spec", ["classic", "wild"])
 def test_other_games_are_refused(spec):
     assert why_no_sub_board(game_of(parse_spec(spec)))
