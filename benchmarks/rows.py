@@ -89,9 +89,12 @@ def lookups(folder: Path) -> None:
     report("count on 4x4, whole command", count, "s", most=1)
     for variant, most in {"classic": 0.2, "coin": 1, "morris": 1, "4x4": 1}.items():
         with Catalog(built(variant, folder)) as catalog:
-            positions = played_positions(catalog, variant, 200)
-            times = [seconds_of(catalog.lookup, position, variant) for position in positions]
-        report(f"warm lookup, {variant}, median", 1000 * median(times), "ms", most=most)
+            positions = [*dict.fromkeys(played_positions(catalog, variant, 200))]
+            catalog.close()  # This forgets the answers.
+            for turn in ("first", "second"):
+                times = [seconds_of(catalog.lookup, position, variant) for position in positions]
+                name = f"warm lookup, {variant}, {turn} time, median"
+                report(name, 1000 * median(times), "ms", most=most)
 
 
 def copies(folder: Path) -> None:

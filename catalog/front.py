@@ -231,8 +231,9 @@ class Catalog:
         table, a search proves as much of `detail` as it can in `timeout` seconds, and raises
         NotSolvedError if that does not include the winner.
         """
-        from catalog.query.lookup import Question, drawn_token, look_up
+        from catalog.query.lookup import Question, drawn_token
         from catalog.query.oracles import oracle_for, remedy_for
+        from catalog.query.remembered import look_up_or_recall
         from catalog.query.state import read_state
 
         tablebases, written = self._tablebases, InputOptions.of(marks, planes, None, encoding)
@@ -241,7 +242,7 @@ class Catalog:
         rules = state.game.rules
         question = Question(drawn_token(rules, token), wanted, line, parents, witness)
         try:
-            return look_up(oracle_for(tablebases, rules, budget, search), state, question)
+            return look_up_or_recall(oracle_for(tablebases, rules, budget, search), state, question)
         except NotSolvedError as error:
             error.args = (f"{error}\n{remedy_for(tablebases, rules, budget)}",)
             raise

@@ -44,6 +44,8 @@ PLACED = -1
 """The source of a move that puts a new mark on the board."""
 
 _IN_CACHE = 1 << 16
+_MOST_CELLS_LISTED = 16
+"""On so few cells, whether each possible bitboard has a line is worked out once."""
 
 # For each goal: who wins by a line, by mover and token; and who wins if the board fills without
 # one. UNDECIDED marks a line that counts for nothing.
@@ -141,12 +143,21 @@ class Game:
     # Endings
 
     def has_line(self, bitboards: Bitboards) -> Mask:
+        if self.cells <= _MOST_CELLS_LISTED:
+            return self._has_line_by_bitboard.take(bitboards)
+        return self._covers_a_line(bitboards)
+
+    @cached_property
+    def _has_line_by_bitboard(self) -> Mask:
+        return self._covers_a_line(np.arange(1 << self.cells))
+
+    def _covers_a_line(self, bitboards: Bitboards) -> Mask:
         lines, at_once = self.lines[:, None], max(_IN_CACHE // len(self.lines), 1)
         if len(bitboards) <= at_once:
             found: Mask = np.logical_or.reduce((bitboards & lines) == lines)
             return found
         parts = spans(len(bitboards), at_once)
-        return np.concatenate([self.has_line(bitboards[part]) for part in parts])
+        return np.concatenate([self._covers_a_line(bitboards[part]) for part in parts])
 
     def threats(self, bitboards: Bitboards, taken: Bitboards) -> Bitboards:
         """The empty cells where one more mark would give these marks a line."""

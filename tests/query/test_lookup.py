@@ -109,3 +109,24 @@ def test_arrays_agree_with_single_lookups(cat):
         assert np.flatnonzero(found.best_cells[0]).tolist() == [7, 8]
     with pytest.raises(InputError, match="Board 1"):
         cat.lookup_array(np.array([[0] * 9, [7] * 9]))
+
+
+def test_a_remembered_answer_is_given_only_to_the_same_question(own):
+    questions = [
+        {"board": "XO./.../..."},
+        {"board": "XO./.../...", "first": "o"},
+        {"board": "OX./.../...", "first": "o"},
+        {"board": "XO./.../...", "numbering": "zero"},
+        {"board": "XO./.../...", "line": True},
+        {"board": "XO./.../...", "variant": "misere"},
+        {"board": "XO./.../...", "variant": "coin", "token": "x"},
+        {"board": "XO./.../...", "variant": "coin", "token": "o"},
+        {"board": "XO./.../...", "witness": True},
+        {"moves": "1 2 3 4", "witness": True},
+        {"moves": "3 4 1 2", "witness": True},
+    ]
+    afresh = []
+    for question in questions:
+        afresh.append(own.lookup(**question).to_dict())
+        own.close()
+    assert [own.lookup(**question).to_dict() for question in questions * 2] == afresh * 2
