@@ -76,3 +76,4 @@ Winner = Annotated[
     str | None, text("--winner", metavar="first|second|draw", help="Only those with this value.")
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
+OneMoreSpec = Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from catalog.support.progress import Progress, say_seconds
+from catalog.support.progress import Announcement, Progress, say_seconds
 
 from .output import printable, remark
 
@@ -26,6 +26,9 @@ class _Reporter:
         self._last_line = ""
 
     def __call__(self, stage: str, done: float) -> None:
+        if isinstance(stage, Announcement):
+            remark(stage)
+            return
         now = time.monotonic()
         # Time left is measured from the first real progress, as a resumed build starts part-way.
         # A fraction that falls belongs to another job, such as the next position's search.

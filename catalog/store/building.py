@@ -17,7 +17,9 @@ from catalog.store.registry.records import read_builds, usable_build
 from catalog.store.rows.writer import build_rows
 from catalog.store.sizing import Plan, check_room, plan_build
 from catalog.support.errors import LimitError, StorageError, require_extra
-from catalog.support.progress import Progress, silent
+from catalog.support.progress import Announcement, Progress, silent
+
+_SECONDS_WORTH_ANNOUNCING = 20
 
 
 def build(
@@ -42,6 +44,9 @@ def build(
         require_extra("cluster", "--cluster", "distributed")
     for plan in plans.values():
         _check_room(database, plan, options)
+    for plan in plans.values():
+        if plan.seconds >= _SECONDS_WORTH_ANNOUNCING:
+            progress(_announcement(plan), 0)
     total, done = sum(plan.seconds for plan in plans.values()), 0.0
 
     def report(plan: Plan, stage: str, part: float) -> None:
@@ -77,6 +82,15 @@ def dry_run(database: Database, rules: Rules, options: BuildOptions) -> dict[str
         "keep_plies": sweep.keep_plies if sweep and not sweep.is_whole else None,
         "obstacle": obstacle,
     }
+
+
+def _announcement(plan: Plan) -> Announcement:
+    words = f"{plan.variant} will take {plan.cost}."
+    if plan.sweep and not plan.sweep.is_whole:
+        words += f" It will store plies 0 to {plan.sweep.keep_plies}."
+    if plan.sweep:
+        words += " Ctrl-C stops it, and the same command resumes it."
+    return Announcement(words)
 
 
 def _is_built_as_asked(database: Database, rules: Rules, options: BuildOptions) -> bool:

@@ -6,6 +6,10 @@ Progress = Callable[[str, float], None]
 """Called with what is being done and the fraction of the whole job that is finished."""
 
 
+class Announcement(str):
+    """A report that the user must see, such as what a long job will take. Others may be skipped."""
+
+
 def silent(stage: str, done: float) -> None:
     """The progress report that nobody reads."""
 

@@ -37,7 +37,7 @@ Cluster = Annotated[
 
 def build(
     specs: options.Specs = None,
-    variant: Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")] = None,
+    variant: options.OneMoreSpec = None,
     storage: Storage = None,
     force: Annotated[bool, Option("--force", help="Build it again if it is built.")] = False,
     keep_plies: KeepPlies = None,

@@ -1,6 +1,5 @@
 """Commands that check, copy and remove what is built."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
@@ -14,7 +13,7 @@ from ..output import print_answers, print_table, remark, say
 
 def drop(
     specs: options.Specs = None,
-    variant: Annotated[str | None, text("--variant", "-v", metavar="SPEC", help="As SPEC.")] = None,
+    variant: options.OneMoreSpec = None,
     db: options.Db = None,
 ) -> None:
     """Remove variants and their proofs, and free their disk space."""
@@ -24,16 +23,18 @@ def drop(
 
 
 def copy(
-    to: Annotated[Path, Option(metavar="PATH", help="The other catalogue, new or not.")],
+    to: Annotated[str, Option(metavar="PATH", help="The other catalogue, new or not.")],
     specs: options.Specs = None,
+    variant: options.OneMoreSpec = None,
     force: Annotated[bool, Option("--force", help="Replace those that are there already.")] = False,
     db: options.Db = None,
 ) -> None:
     """Copy built variants into another catalogue. Nothing is solved again."""
     from ..progress import shown_progress
 
+    wanted = [*(specs or ()), *([] if variant is None else [variant])]
     with Catalog(db) as catalog, shown_progress() as progress:
-        copied = catalog.copy(*specs or (), to=to, force=force, progress=progress)
+        copied = catalog.copy(*wanted, to=to, force=force, progress=progress)
     for name in copied:
         remark(f"Copied {name} to {to}.")
     if not copied:

@@ -33,7 +33,7 @@ def test_copies_answer_as_the_originals_do_and_can_be_copied_on(released):
 def test_a_released_file_takes_copies_and_keeps_what_it_has(own, tmp_path):
     path = released_catalogue(tmp_path)
     classic = build_id(path, "classic")
-    assert "Copied fano" in run("copy", "classic", "fano", "--to", path, "--db", own.path).err
+    assert "Copied fano" in run("copy", "classic", "-v", "fano", "--to", path, "--db", own.path).err
     assert build_id(path, "classic") == classic
     assert own.copy("classic", to=path, force=True) == ["classic"]
     assert build_id(path, "classic") != classic

@@ -5,7 +5,7 @@ import pytest
 from support import run
 
 from catalog import Catalog, InputError
-from catalog.store import sizing
+from catalog.store import building, sizing
 from catalog.store.planning import sweep_plan
 
 
@@ -62,6 +62,17 @@ def test_a_refusal_comes_before_any_writing_and_says_what_would_fit(monkeypatch)
     keep = int(plan("5x5,k=4").obstacle.split("--keep-plies")[1].strip(" ."))
     assert plan("5x5,k=4", keep_plies=keep).disk_bytes < 1e8
     assert plan("5x5,k=4", keep_plies=keep + 1).disk_bytes > 1e8
+
+
+def test_a_long_build_first_says_what_it_will_take(monkeypatch):
+    def stop(*_):
+        raise InputError("Stopped.")
+
+    monkeypatch.setattr(building, "_build_one", stop)
+    assert run("build", "3x4").err == "Error: Stopped.\n"
+    said = run("build", "coin,5x5").err.splitlines()[0]
+    assert said.startswith("5x5,tokens=coin will take about ")
+    assert all(words in said for words in ("GB of memory", "GB more", "plies 0 to 9", "resumes"))
 
 
 def test_a_table_too_large_to_keep_whole_is_planned_in_part():
