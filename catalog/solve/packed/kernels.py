@@ -8,6 +8,10 @@ They work on one block at a time, in two steps:
 2. `solve_kept_boards` gives each kept board the value of its best move. It tries one empty cell at
    a time on all the boards at once, because those moves all lead into one block of the next ply.
 
+Start at `solve_blocks`, which takes both steps and then counts the boards. The last part of the
+file finds single boards for large lookups. It is all one file because numba would not notice an
+edit to a step that lay in another.
+
 Bitboards are int64. Words are uint64, as are the indexes in the innermost loops, where a signed
 one would be tested for being negative at every use.
 """
@@ -16,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catalog.rules.positions import Array
+from catalog.rules.positions import Array, Bitboards
 from catalog.solve.compiled import kernel, kernel_step, popcount, prefetch, trailing_zeros
 from catalog.solve.packed.codes import DRAWN, KEPT, LOST_IN_TWO, WON, WON_IN_ONE, Codes, Endings
 
@@ -34,7 +38,8 @@ CACHE_LINE = 64
 
 class Geometry(NamedTuple):
     open_cells: int
-    lines: Array
+    """A bitboard of those that are not blocked."""
+    lines: Bitboards
     permutations: Array
     """[symmetry, cell]: where the symmetry sends the cell."""
     images: Array
@@ -64,7 +69,7 @@ class Ply(NamedTuple):
 class Blocks(NamedTuple):
     """Those blocks of a shard that have kept boards, with their values."""
 
-    blocks: Array
+    blocks: Bitboards
     starts: Array
     """Where each block's values begin, and last of all where they end."""
     indexes: Array
@@ -79,7 +84,7 @@ class Children(NamedTuple):
     region_of_cell: Array
 
 
-class Sorted(NamedTuple):
+class BoardSets(NamedTuple):
     """The board sets of one block."""
 
     kept: BoardSet
@@ -91,6 +96,8 @@ class Sorted(NamedTuple):
     """The opponent threatens to complete lines on two cells."""
     threatened: BoardSet
     """The opponent has any threat."""
+    free: BoardSet
+    """The opponent has none, so every move must be tried."""
     threats: BoardSet
     """[cell]: the opponent threatens that cell."""
     impossible: BoardSet
@@ -102,9 +109,12 @@ class Sorted(NamedTuple):
     opponent_holds: BoardSet
     """The opponent has every mark of the line in hand."""
     mover_holds: BoardSet
+    """The mover has."""
 
 
 class Scratch(NamedTuple):
+    """Room to work in, which one thread uses for block after block."""
+
     queue: Array
     """The boards that try a move: their place in the high half, their pattern in the low."""
     found: Array
@@ -114,6 +124,8 @@ class Scratch(NamedTuple):
     low_moved: Array
     high_moved: Array
     """What each half of a pattern contributes to the child's pattern."""
+    cycles: Array
+    """The sets of marks that a symmetry sends round among themselves."""
 
 
 class Counts(NamedTuple):
@@ -134,6 +146,11 @@ def without_lowest(bits: int) -> int:
 
 
 @kernel_step
+def is_single(cells: int) -> bool:
+    return cells != 0 and without_lowest(cells) == 0
+
+
+@kernel_step
 def mark_number(block: int, cell: int) -> int:
     """Which of a block's marks lies on this cell, and so which bit of its patterns."""
     number: int = popcount(block & ((1 << cell) - 1))
@@ -142,6 +159,7 @@ def mark_number(block: int, cell: int) -> int:
 
 @kernel_step
 def image(geometry: Geometry, symmetry: int, cells: int) -> int:
+    """Where a symmetry sends a set of cells."""
     moved = 0
     for byte in range(4):
         moved |= geometry.images[symmetry, byte, (cells >> (8 * byte)) & 255]
@@ -159,7 +177,9 @@ def block_of(geometry: Geometry, cells: int) -> tuple[int, int]:
 
 
 @kernel
-def list_blocks(geometry: Geometry, parts: Array, other_parts: Array, blocks: Array) -> int:
+def list_blocks(
+    geometry: Geometry, parts: Bitboards, other_parts: Bitboards, blocks: Bitboards
+) -> int:
     """Write the unions of a part and an other part that are blocks, and return how many."""
     count = 0
     for part in parts:
@@ -184,6 +204,12 @@ def fill(boards: BoardSet, word: np.uint64) -> None:
 
 
 @kernel_step
+def fill_with_opposite(boards: BoardSet, others: BoardSet) -> None:
+    for w in range(len(boards)):
+        boards[w] = ~others[w]
+
+
+@kernel_step
 def add_to(boards: BoardSet, more: BoardSet) -> None:
     for w in range(len(boards)):
         boards[w] |= more[w]
@@ -205,7 +231,7 @@ def size_of(boards: BoardSet) -> int:
 
 
 @kernel_step
-def find_holders(block: int, line: int, planes: Array, sets: Sorted) -> None:
+def find_holders(block: int, line: int, planes: Array, sets: BoardSets) -> None:
     """Find the boards in which one player or the other has all the marks that are on a line."""
     opponent_holds, mover_holds = sets.opponent_holds, sets.mover_holds
     fill(opponent_holds, ALL)
@@ -224,11 +250,11 @@ def find_holders(block: int, line: int, planes: Array, sets: Sorted) -> None:
 
 
 @kernel_step
-def crossings_of_full_lines(block: int, lines: Array) -> int:
+def crossings_of_full_lines(block: int, lines: Bitboards) -> int:
     """The cells that lie on two or more of the lines that a block fills."""
     on_a_line = crossings = 0
     for line in lines:
-        if line & ~block == 0:
+        if (line & ~block) == 0:
             crossings |= on_a_line & line
             on_a_line |= line
     return crossings
@@ -236,13 +262,16 @@ def crossings_of_full_lines(block: int, lines: Array) -> int:
 
 @kernel_step
 def clear_rows(by_cell: BoardSet, cells: int) -> None:
+    """Empty the board set of each of these cells."""
     while cells:
         fill(by_cell[trailing_zeros(cells)], u64(0))
         cells = without_lowest(cells)
 
 
 @kernel_step
-def find_ends(block: int, lines: Array, endings: Endings, planes: Array, sets: Sorted) -> None:
+def find_ends(
+    block: int, lines: Bitboards, endings: Endings, planes: Array, sets: BoardSets
+) -> None:
     """Find the boards that are `ended`, `impossible`, or have `lines_apart`."""
     crossings = crossings_of_full_lines(block, lines)
     clear_rows(sets.lines_missing, crossings)
@@ -273,7 +302,7 @@ def find_ends(block: int, lines: Array, endings: Endings, planes: Array, sets: S
 
 @kernel_step
 def find_threats(
-    block: int, geometry: Geometry, endings: Endings, planes: Array, sets: Sorted
+    block: int, geometry: Geometry, endings: Endings, planes: Array, sets: BoardSets
 ) -> None:
     """Find the boards that have `wins` or `threats`, or are `forked`, whether ended or not."""
     clear_rows(sets.threats, geometry.open_cells & ~block)
@@ -285,7 +314,7 @@ def find_threats(
     gaps = 0
     for line in geometry.lines:
         gap = line & ~block
-        if gap == 0 or without_lowest(gap):
+        if not is_single(gap):
             continue
         find_holders(block, line, planes, sets)
         if endings.mover_threats_settle:
@@ -299,7 +328,7 @@ def find_threats(
 
 
 @kernel_step
-def keep_the_rest(boards: int, sets: Sorted) -> None:
+def keep_the_rest(boards: int, sets: BoardSets) -> None:
     """Leave each reachable board in just one of `ended`, `wins`, `forked` and `kept`."""
     kept, ended, wins, forked = sets.kept, sets.ended, sets.wins, sets.forked
     impossible, lines_apart = sets.impossible, sets.lines_apart
@@ -316,7 +345,7 @@ def keep_the_rest(boards: int, sets: Sorted) -> None:
 
 @kernel_step
 def sort_boards(
-    block: int, geometry: Geometry, endings: Endings, planes: Array, boards: int, sets: Sorted
+    block: int, geometry: Geometry, endings: Endings, planes: Array, boards: int, sets: BoardSets
 ) -> None:
     """Fill in the board sets of a block, for the `boards` patterns that the planes describe."""
     find_ends(block, geometry.lines, endings, planes, sets)
@@ -359,7 +388,7 @@ def rank_of(ranks: Ranks, pattern: np.uint64) -> np.uint64:
 
 
 @kernel_step
-def find_block(blocks: Array, block: int) -> int:
+def find_block(blocks: Bitboards, block: int) -> int:
     """The number of a block in a sorted array, or NO_BLOCK."""
     first, count = 0, len(blocks)
     while count > 1:
@@ -426,6 +455,7 @@ def rank_children(queued: int, ply: Ply, index: Array, values: Codes, scratch: S
     low_moved, high_moved, child_ranks = scratch.low_moved, scratch.high_moved, ply.child_ranks
     low_bits, last = u64(ply.ranks.low_bits), u64(queued - 1)
     low_mask = (ONE << low_bits) - ONE
+    # Each short run of boards fetches one more cache line. The last run repeats its last board.
     for run in range(0, queued, RANKS_PER_PREFETCH):
         offset = u64(run // RANKS_PER_PREFETCH * CACHE_LINE)
         prefetch(index.ctypes.data + min(offset, u64(8 * len(index))))
@@ -482,8 +512,10 @@ def take_best(free: int, queued: int, best_child: int, scratch: Scratch, values:
 
 @kernel_step
 def one_ply_earlier(code: int) -> int:
-    """The code of a board whose best move leads to this one."""
-    return WON - np.int64(code) + (code > DRAWN) - (code < DRAWN)  # type: ignore[return-value]
+    """The code of a board whose best move leads to this one: the other view, and a ply longer."""
+    other_view = WON - np.int64(code)
+    is_lost, is_won = code > DRAWN, code < DRAWN
+    return other_view + is_lost - is_won  # type: ignore[return-value]
 
 
 @kernel_step
@@ -501,6 +533,7 @@ def find_children_codes(
     child, symmetry = block_of(geometry, block | (1 << cell))
     number = find_block(shard.blocks, child)
     if number == NO_BLOCK:
+        # A shard leaves out the blocks whose boards are all settled.
         for at in range(queued):
             scratch.found[at] = ply.endings.settled_child
         return
@@ -517,7 +550,7 @@ def solve_kept_boards(
     geometry: Geometry,
     ply: Ply,
     children: Children,
-    sets: Sorted,
+    sets: BoardSets,
     scratch: Scratch,
     index: Array,
     values: Codes,
@@ -529,10 +562,9 @@ def solve_kept_boards(
     if not empty:
         return
 
-    unthreatened = sets.mover_holds
-    for w in range(len(unthreatened)):
-        unthreatened[w] = ~sets.threatened[w]
-    free = enqueue(sets.kept, unthreatened, ply, index, scratch.queue)
+    fill_with_opposite(sets.free, sets.threatened)
+    # The free boards stay at the head of the queue. Those that must block a cell join for its turn.
+    free = enqueue(sets.kept, sets.free, ply, index, scratch.queue)
     while empty:
         cell = trailing_zeros(empty)
         empty = without_lowest(empty)
@@ -545,6 +577,15 @@ def solve_kept_boards(
 
 
 # Counting
+
+
+@kernel_step
+def symmetries_of(geometry: Geometry, block: int) -> int:
+    """How many symmetries leave a block as it is, the identity included."""
+    count = 0
+    for symmetry in range(len(geometry.images)):
+        count += image(geometry, symmetry, block) == block
+    return count
 
 
 @kernel_step
@@ -563,7 +604,7 @@ def find_cycles(block: int, permutation: Array, cycles: Array) -> int:
 
 
 @kernel_step
-def code_at(rank: np.uint64, ply: Ply, sets: Sorted, index: Array, values: Codes) -> int:
+def code_at(rank: np.uint64, ply: Ply, sets: BoardSets, index: Array, values: Codes) -> int:
     """The code of one board of a solved block, or KEPT if it is not reachable."""
     w, bit = rank >> u64(6), ONE << (rank & u64(63))
     if sets.kept[w] & bit:
@@ -576,20 +617,42 @@ def code_at(rank: np.uint64, ply: Ply, sets: Sorted, index: Array, values: Codes
 
 
 @kernel_step
+def count_symmetric_boards(
+    block: int,
+    cycles: Array,
+    orientations: int,
+    ply: Ply,
+    sets: BoardSets,
+    index: Array,
+    values: Codes,
+    counts: Counts,
+) -> None:
+    """Count the boards that a symmetry leaves as they are: their patterns are unions of cycles."""
+    opponent_marks, pattern = (popcount(block) + 1) // 2, 0
+    for step in range(1 << len(cycles)):
+        if step:
+            # Gray's code visits every union, adding or removing one cycle at each step.
+            pattern ^= cycles[trailing_zeros(step)]
+        if popcount(pattern) == opponent_marks:
+            code = code_at(rank_of(ply.ranks, u64(pattern)), ply, sets, index, values)
+            if code != KEPT:
+                counts.symmetric[code] += orientations
+
+
+@kernel_step
 def count_boards(
     block: int,
     geometry: Geometry,
     ply: Ply,
-    sets: Sorted,
+    sets: BoardSets,
     scratch: Scratch,
     index: Array,
     values: Codes,
     counts: Counts,
 ) -> None:
-    symmetries, of_block = len(geometry.images), 0
-    for symmetry in range(symmetries):
-        of_block += image(geometry, symmetry, block) == block
-    orientations = symmetries // of_block
+    """Add a solved block to the counts, once for each of its orientations."""
+    symmetries = len(geometry.images)
+    orientations = symmetries // symmetries_of(geometry, block)
 
     boards = counts.boards
     for at in range(u64(len(values))):
@@ -598,28 +661,20 @@ def count_boards(
     boards[WON_IN_ONE, 0] += orientations * size_of(sets.wins)
     boards[LOST_IN_TWO, 0] += orientations * size_of(sets.forked)
 
-    if of_block == 1:
+    if orientations == symmetries:
         return
-    opponent_marks, cycles = (popcount(block) + 1) // 2, scratch.moved_bits
     for symmetry in range(1, symmetries):
-        if image(geometry, symmetry, block) != block:
-            continue
-        # A symmetric pattern is a union of cycles. Gray's code visits each, a cycle at a step.
-        cycle_count = find_cycles(block, geometry.permutations[symmetry], cycles)
-        pattern = 0
-        for step in range(1, (1 << cycle_count) + 1):
-            if popcount(pattern) == opponent_marks:
-                code = code_at(rank_of(ply.ranks, u64(pattern)), ply, sets, index, values)
-                if code != KEPT:
-                    counts.symmetric[code] += orientations
-            pattern ^= cycles[trailing_zeros(step)]
+        if image(geometry, symmetry, block) == block:
+            count = find_cycles(block, geometry.permutations[symmetry], scratch.cycles)
+            cycles = scratch.cycles[:count]
+            count_symmetric_boards(block, cycles, orientations, ply, sets, index, values, counts)
 
 
 # Whole runs of blocks
 
 
 @kernel_step
-def index_block(block: int, geometry: Geometry, ply: Ply, sets: Sorted, index: Array) -> int:
+def index_block(block: int, geometry: Geometry, ply: Ply, sets: BoardSets, index: Array) -> int:
     """Sort and index a block's boards, and return how many are kept."""
     sort_boards(block, geometry, ply.endings, ply.planes, len(ply.patterns), sets)
     return index_kept_boards(sets.kept, index)
@@ -627,11 +682,11 @@ def index_block(block: int, geometry: Geometry, ply: Ply, sets: Sorted, index: A
 
 @kernel
 def solve_blocks(
-    blocks: Array,
+    blocks: Bitboards,
     geometry: Geometry,
     ply: Ply,
     children: Children,
-    sets: Sorted,
+    sets: BoardSets,
     scratch: Scratch,
     solved: Blocks,
     counts: Counts,
@@ -652,7 +707,7 @@ def solve_blocks(
 
 
 @kernel
-def index_blocks(geometry: Geometry, ply: Ply, sets: Sorted, solved: Blocks) -> None:
+def index_blocks(geometry: Geometry, ply: Ply, sets: BoardSets, solved: Blocks) -> None:
     """Fill in the index and starts of blocks whose values are known already."""
     solved.starts[0] = 0
     for number in range(len(solved.blocks)):
@@ -664,7 +719,8 @@ def index_blocks(geometry: Geometry, ply: Ply, sets: Sorted, solved: Blocks) -> 
 
 
 @kernel_step
-def threatened_cells(lines: Array, marks: int, taken: int) -> int:
+def threatened_cells(lines: Bitboards, marks: int, taken: int) -> int:
+    """The empty cells on which a player with these marks would complete a line."""
     cells = 0
     for at in range(len(lines)):
         gap = lines[at] & ~marks
@@ -673,17 +729,22 @@ def threatened_cells(lines: Array, marks: int, taken: int) -> int:
 
 
 @kernel_step
-def shared_by_lines(lines: Array, marks: int) -> int:
-    """The cells common to all of a player's lines. With no line, that is every bit: -1."""
-    shared = -1
+def has_line(lines: Bitboards, marks: int) -> bool:
+    # With no early return, the loop takes several lines at an instruction.
+    full_lines = 0
     for at in range(len(lines)):
-        shared &= lines[at] if lines[at] & ~marks == 0 else -1
-    return shared
+        full_lines |= lines[at] if (lines[at] & ~marks) == 0 else 0
+    return full_lines != 0
+
+
+@kernel_step
+def has_fork(lines: Bitboards, marks: int, taken: int) -> bool:
+    return without_lowest(threatened_cells(lines, marks, taken)) != 0
 
 
 @kernel
 def settle_boards(
-    x: Array, o: Array, lines: Array, by_turn: tuple[Endings, Endings], codes: Codes
+    x: Bitboards, o: Bitboards, lines: Bitboards, by_turn: tuple[Endings, Endings], codes: Codes
 ) -> None:
     """`codes.settled_codes`, compiled."""
     for at in range(len(codes)):
@@ -691,13 +752,11 @@ def settle_boards(
         turn = popcount(taken) & 1
         endings, mover = by_turn[turn], o[at] if turn else x[at]
         opponent = taken ^ mover
-        if endings.opponent_lines_count and shared_by_lines(lines, opponent) != -1:
+        if endings.opponent_lines_count and has_line(lines, opponent):
             codes[at] = endings.ended
         elif endings.mover_threats_settle and threatened_cells(lines, mover, taken):
             codes[at] = WON_IN_ONE
-        elif endings.opponent_threats_settle and without_lowest(
-            threatened_cells(lines, opponent, taken)
-        ):
+        elif endings.opponent_threats_settle and has_fork(lines, opponent, taken):
             codes[at] = LOST_IN_TWO
         else:
             codes[at] = KEPT
@@ -705,6 +764,7 @@ def settle_boards(
 
 @kernel_step
 def pattern_in(block: int, marks: int) -> int:
+    """The pattern that says that these marks of a block are the opponent's."""
     pattern = 0
     while marks:
         pattern |= 1 << mark_number(block, trailing_zeros(marks))
@@ -714,7 +774,12 @@ def pattern_in(block: int, marks: int) -> int:
 
 @kernel
 def rank_boards(
-    taken: Array, opponent: Array, geometry: Geometry, ranks: Ranks, blocks: Array, found: Array
+    taken: Bitboards,
+    opponent: Bitboards,
+    geometry: Geometry,
+    ranks: Ranks,
+    blocks: Bitboards,
+    found: Array,
 ) -> None:
     """Write the block of each board of a ply, and its rank there."""
     for at in range(len(taken)):
@@ -725,12 +790,12 @@ def rank_boards(
 
 @kernel
 def place_boards(
-    blocks: Array,
+    blocks: Bitboards,
     ranks: Array,
     geometry: Geometry,
     endings: Endings,
     planes: Array,
-    sets: Sorted,
+    sets: BoardSets,
     places: Array,
 ) -> None:
     """Write how many kept boards come before each in its segment. `planes` go by segment."""

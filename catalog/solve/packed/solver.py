@@ -96,16 +96,17 @@ class OwnTokenSolver:
             moved_bits=np.empty(self.ply + 1, np.uint32),
             low_moved=np.empty(half_patterns, np.uint32),
             high_moved=np.empty(half_patterns, np.uint32),
+            cycles=np.empty(self.ply + 1, np.uint32),
         )
 
 
-def empty_sets(game: Game, words: int) -> kernels.Sorted:
+def empty_sets(game: Game, words: int) -> kernels.BoardSets:
     by_cell = {
         name: np.empty((game.cells, words), np.uint64) for name in ("threats", "lines_missing")
     }
-    others = [name for name in kernels.Sorted._fields if name not in by_cell]
+    others = [name for name in kernels.BoardSets._fields if name not in by_cell]
     rows = np.empty((len(others), words), np.uint64)
-    return kernels.Sorted(**by_cell, **dict(zip(others, rows, strict=True)))
+    return kernels.BoardSets(**by_cell, **dict(zip(others, rows, strict=True)))
 
 
 def ranks_of(patterns: Ranking) -> kernels.Ranks:

@@ -104,7 +104,7 @@ class OwnTokenScheme(Scheme):
             storing_seconds=kept * _STORING,
             stored_bytes=kept * self._bytes_per_value(sample[is_kept][:_SAMPLE_OF_KEPT], ply),
             solver_bytes=layouts.colourings * (4 + ply / 8),
-            scratch_bytes=layouts.colourings * (12 * kept_share + (game.cells + 9) / 8),
+            scratch_bytes=layouts.colourings * (12 * kept_share + (game.cells + 10) / 8),
         )
 
     def _bytes_per_value(self, kept: Positions, ply: int) -> float:
