@@ -21,7 +21,6 @@ class Trait(Enum):
     OWN_TOKENS = "its tokens are nobody's"
     MARKS_STAY = "its marks move or vanish"
     ANY_EMPTY_CELL = "its marks cannot go on just any empty cell"
-    NO_BLOCKED_CELLS = "it has blocked cells"
     BOARD_FIXES_POSITION = "its board does not fix the position"
     LINES_DECIDE = "it can end otherwise than by a line or by running out of cells or tokens"
     PLY_NEVER_FALLS = "a move can leave fewer marks on its board"
@@ -31,14 +30,13 @@ _ALL = frozenset(Trait)
 
 # Keyed by the option or, where its value matters, by the option as it is spelled.
 _PRESERVES: dict[str, frozenset[Trait]] = {
-    **dict.fromkeys(("board", "points", "k", "shape", "lines", "links", "wrap"), _ALL),
+    **dict.fromkeys(("board", "points", "k", "shape", "lines", "links", "wrap", "blocked"), _ALL),
     **dict.fromkeys(("goal=owner", "goal=misere", "goal=breaker", "goal=order"), _ALL),
     **dict.fromkeys(("tokens=free", "tokens=shared"), _ALL - {Trait.OWN_TOKENS}),
     **dict.fromkeys(
         ("tokens=coin", "p", "tokens=bag", "bag"), _ALL - {Trait.OWN_TOKENS, Trait.NO_CHANCE}
     ),
     "gravity": _ALL - {Trait.ANY_EMPTY_CELL},
-    "blocked": _ALL - {Trait.NO_BLOCKED_CELLS},
     **dict.fromkeys(("pieces", "move=fly"), _ALL - {Trait.MARKS_STAY, Trait.LINES_DECIDE}),
     **dict.fromkeys(("vanish", "reuse"), _ALL - {Trait.MARKS_STAY, Trait.BOARD_FIXES_POSITION}),
 }

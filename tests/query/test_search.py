@@ -106,7 +106,7 @@ def test_what_is_not_proved_is_null_and_comes_after_wins_and_draws(bare, monkeyp
     assert not bare.lookup(variant="6x6", detail="plies").complete
     shown = run("lookup", "-v", "6x6").out
     assert "X to move wins in at most 5 plies: play 36." in shown
-    assert shown.count("unknown") == 33
+    assert shown.count("?") == 33
 
 
 @pytest.mark.parametrize("variant", ["4x4", "5x5,k=4", "3x3x3", "4x5,gravity"])

@@ -21,7 +21,9 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 
 def why_not_searchable(game: Game) -> str | None:
     """What keeps the search from a game, in words that can follow "because"; or None."""
-    needs = Trait.NO_CHANCE, Trait.MARKS_STAY, Trait.BOARD_FIXES_POSITION, Trait.LINES_DECIDE
+    needs = [Trait.NO_CHANCE, Trait.MARKS_STAY, Trait.BOARD_FIXES_POSITION, Trait.LINES_DECIDE]
+    if not game.traits.marks_fall:
+        needs.append(Trait.ANY_EMPTY_CELL)
     if obstacle := game.traits.obstacle(*needs):
         return obstacle
     filler = game.full_board_result
