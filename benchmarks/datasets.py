@@ -5,6 +5,7 @@ Give it a catalogue to work in. It builds 4x4 and 5x5,k=4 there if they are miss
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from measure import TTT, Run, report, scratch, seconds_of, timed
 
@@ -43,7 +44,7 @@ def puzzles(folder: Path, catalogue: Path) -> None:
     with Catalog(catalogue) as catalog:
 
         def one_puzzle(seed: int) -> bytes:
-            filters = {"outcome": "win", "plies": "3-7", "safe_moves": 1}
+            filters: dict[str, Any] = {"outcome": "win", "plies": "3-7", "safe_moves": 1}
             return b"".join(
                 catalog.download("positions", "5x5,k=4", sample=1, seed=seed, **filters)
             )

@@ -85,7 +85,8 @@ def _write_flat(rows: FileLookup, output: Format) -> None:
 
 
 def _own_columns(rows: FileLookup, batch: AnsweredRows) -> list[Column]:
-    return list(zip(*batch.cells, strict=True))[: len(rows.columns) - len(ADDED)]
+    columns: list[Column] = list(zip(*batch.cells, strict=True))
+    return columns[: len(rows.columns) - len(ADDED)]
 
 
 def _flat_columns(rows: FileLookup, batch: AnsweredRows) -> list[Column]:

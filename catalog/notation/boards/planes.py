@@ -146,7 +146,7 @@ def _may_be_planes(observations: Array, rules: Rules | None) -> bool:
         return False
     # A few faulty rows do not make planes into something else.
     are_bits = np.isin(observations, (0, 1)).reshape(len(observations), size).all(axis=1)
-    if 2 * are_bits.sum() < len(are_bits):
+    if 2 * are_bits.sum() < len(observations):
         return False
     # 27 cells with no more than one mark are a cube.
     return bool(rules or size != 27 or observations.sum() > len(observations))

@@ -226,7 +226,7 @@ def _tuple(data: list[Any], style: Style) -> Written | None:
     if len(data) == 1 and isinstance(data[0], dict):
         return _read(data[0], style)
     found = surroundings.from_tuple(data, style.coding)
-    return found and _in_surroundings(_read(found.board, style), found)
+    return _in_surroundings(_read(found.board, style), found) if found else None
 
 
 def _in_surroundings(written: Written, found: surroundings.Unwrapped) -> Written:
@@ -278,7 +278,7 @@ def _nested_lists(data: list[Any], style: Style) -> Written:
     cells = [cell for row in rows for cell in row]
     if all(len(row) == 1 for row in rows):
         rows = [cells]
-    layouts = []
+    layouts: list[Layout] = []
     if cells and all(len(cell) > 1 for cell in cells) and not _are_mark_words(cells, style):
         _check_length(sum(map(len, cells)))
         layouts += style.layouts(tidy("\n".join(cells)))

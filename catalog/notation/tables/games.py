@@ -51,10 +51,11 @@ def _without_padding_zeros(moves: list[Any]) -> list[Any]:
     return moves[:played] if is_padded and "0" not in numbers[:played] else moves
 
 
-def has_a_title_for_each_move(guess: Guess) -> bool:
-    """Columns move1, move2 … hold numbers that can pass for a board's cells."""
-    titles = [guess.titles[at] for at in guess.where.at if at < len(guess.titles)]
-    return bool(titles) and all(_ONE_MOVE_TITLE.fullmatch(plain_title(title)) for title in titles)
+def is_titled_as_moves(guess: Guess) -> bool:
+    """Columns move1, move2 … of which only some rows pass for a board."""
+    titles = [plain_title(guess.titles[at]) for at in guess.where.at if at < len(guess.titles)]
+    are_moves = bool(titles) and all(map(_ONE_MOVE_TITLE.fullmatch, titles))
+    return are_moves and guess.merit.likely_boards < len(guess.body)
 
 
 def find_games(ways: Sequence[Records], rules: Rules, chosen: Sequence[Guess]) -> Guess | None:

@@ -24,7 +24,7 @@ from catalog.notation.tables.games import (
     count_from_zero,
     find_games,
     games_in,
-    has_a_title_for_each_move,
+    is_titled_as_moves,
     needs_a_larger_board,
 )
 from catalog.notation.tables.many import FileStyle, read_many
@@ -138,8 +138,8 @@ def _plan_for_file(
 def _find(ways: list[Records], style: Style, options: InputOptions, ignored: set[str]) -> Guess:
     """Where the boards are or, if there are hardly any, the games."""
     guesses = guesses_for(ways, style, options.columns, ignored)
-    best = guesses[0] if guesses else None
-    if best and best.is_convincing and not has_a_title_for_each_move(best):
+    best = guesses[0] if guesses and not is_titled_as_moves(guesses[0]) else None
+    if best and best.is_convincing:
         return the_one_guess(guesses)
     chosen = guesses if options.columns else ()
     games = find_games(ways, style.rules or classic_rules(), chosen)
@@ -234,8 +234,8 @@ def _coding_note(style: Style) -> str:
 
 def _context(context: Context, plan: Plan, given: Rules | None, rules: Rules) -> Context:
     context.find_variant(given)
-    is_named = context.variant_at is not None
-    named = [variant_named(str(row[context.variant_at])) for row in context.sample if is_named]
+    at = context.variant_at
+    named = [] if at is None else [variant_named(str(row[at])) for row in context.sample]
     traits = [game_of(own).traits for own in {rules, *filter(None, named)}]
     if any(own.has_chance for own in traits) and plan.how:
         context.find_token()

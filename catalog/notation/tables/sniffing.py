@@ -22,6 +22,7 @@ from catalog.notation.tables.headers import Top, top_of
 from catalog.notation.tables.many import FileStyle, ManyBoards, observations_in, read_many
 from catalog.notation.titles import plain_title
 from catalog.rules.game import game_of
+from catalog.rules.positions import Array
 from catalog.support.errors import InputError
 
 _MAX_COLUMNS = 1000
@@ -215,7 +216,9 @@ def _are_one_hot(boards: list[Any]) -> bool:
     return any((total == 1).all() for total in sums)
 
 
-def style_of(boards: Sequence[Any], style: Style, where: BoardColumns | None = None) -> FileStyle:
+def style_of(
+    boards: Sequence[Any] | Array, style: Style, where: BoardColumns | None = None
+) -> FileStyle:
     """How these boards are written: as planes, in the coding given, or in one yet to be chosen."""
     if planes := _planes_of(boards, style, where):
         return FileStyle.of(replace(style, planes=planes), planes.sides)
@@ -235,7 +238,7 @@ def neutral_style(style: Style, sides: Sides) -> FileStyle:
 
 
 def _planes_of(
-    boards: Sequence[Any], style: Style, where: BoardColumns | None
+    boards: Sequence[Any] | Array, style: Style, where: BoardColumns | None
 ) -> PlaneFormat | None:
     if where and where.is_one_hot:
         sides = sides_of([len(where.at) // 2], style.rules)
@@ -245,7 +248,7 @@ def _planes_of(
     return plane_format(observations_in(boards)[1], style.rules, style.plane_names)
 
 
-def _commonest_sides(boards: Sequence[Any], style: Style) -> Sides:
+def _commonest_sides(boards: Sequence[Any] | Array, style: Style) -> Sides:
     some = boards[:_BOARDS_THAT_SET_THE_SIZE]
     read = read_many(some, replace(neutral_style(style, (3, 3)), style=Style()))
     sizes = Counter(written.sides for written in read.singles.values())

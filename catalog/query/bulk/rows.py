@@ -252,8 +252,9 @@ def _assumed(rules: Rules, positions: Positions, began: Array, first: Array, tur
     cases = np.ravel_multi_index(parts, sizes)
     notes: Notes = {}
     for case in np.flatnonzero(np.bincount(cases)):
-        *position, said_first, said_turn = map(int, np.unravel_index(case, sizes))
-        if own := tuple(assumptions(rules, *position, said_first + UNSAID, said_turn + UNSAID)):
+        opener, mover, ply, said_first, said_turn = map(int, np.unravel_index(case, sizes))
+        hints = (said_first + UNSAID, said_turn + UNSAID)
+        if own := tuple(assumptions(rules, opener, mover, ply, *hints)):
             notes |= dict.fromkeys(np.flatnonzero(cases == case).tolist(), own)
     return notes
 

@@ -36,7 +36,8 @@ _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))"""
 
 def delimited_records(file: InputFile) -> list[Records]:
     """A way to read the file for each delimiter that its first lines hold."""
-    lines, notes = _head_lines(file), ()
+    lines = _head_lines(file)
+    notes: tuple[str, ...] = ()
     skipped = len(lines) - len([*dropwhile(lambda line: not line, lines)])
     if skipped == len(lines):
         raise InputError("The file is empty: it holds no boards.")
@@ -89,7 +90,8 @@ def _is_markdown(lines: list[str]) -> bool:
     """Titles between bars, and a rule under them. A drawn board has marks there instead."""
     titles, rule, *_ = [*lines[:2], ""]
     has_words = re.search("[a-z][0-9]|[acdf-np-wyz]", titles.lower())
-    return bool(has_words and "|" in titles and "|" in rule and is_rule(rule))
+    cells = rule.strip().removeprefix("|").removesuffix("|").split("|")
+    return bool(has_words) and "|" in titles and len(cells) > 1 and all(map(is_rule, cells))
 
 
 def _leaves_row_numbers_untitled(header: Row, body: list[Row]) -> bool:
