@@ -56,7 +56,7 @@ _REASON = re.compile(
 _NOT_A_MOVE = re.compile(
     r"\b(?:player|option|step|turn) [0-9]+|[0-9]+x[0-9x]+|[0-9]+[ -]in[ -]a[ -]row|[0-9]+\.[0-9]+"
     r"|[0-9]+ (?:more|moves?|marks|ways|threats|plies|lines|seconds|in a line)|[0-9]+%"
-    r"|\bconnect[ -]?4|\b(?:move|turn) #[0-9]+|\bafter move [0-9]+"
+    r"|\bconnect[ -]?4|\b(?:move|turn) #[0-9]+|\bafter move [0-9]+|#div/0"
 )
 _EARLIER_MOVE = re.compile(
     r"\b(?:(?:opponent|[xo]|you|they)(?: has| have| just)? (?:played|took|chose|placed)"

@@ -41,6 +41,7 @@ def test_one_move_as_models_write_it(reply):
     [
         ("", "no move"),
         (None, "no move"),
+        ("#DIV/0!", "no move"),
         ("I resign.", "no move"),
         ("I cannot play 5.", "no move"),
         ("<think>I could play 5", "no move"),
