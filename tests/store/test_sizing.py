@@ -40,9 +40,9 @@ def test_a_dry_run_builds_nothing_and_has_the_same_keys_for_both_stores():
 
 
 def test_less_memory_means_shards_on_disk_and_then_fewer_threads():
-    sizes = [plan("5x5", memory=memory) for memory in ("16GB", "2.5GB", "1.5GB")]
+    sizes = [plan("5x5", memory=memory) for memory in ("16GB", "2.5GB", "1.2GB")]
     assert [bool(size.work_bytes) for size in sizes] == [False, True, True]
-    assert sizes[2].memory_bytes <= 1.5e9 < sizes[1].memory_bytes <= 2.5e9
+    assert sizes[2].memory_bytes <= 1.2e9 < sizes[1].memory_bytes <= 2.5e9
     assert plan("5x5,k=4", memory="1GB").obstacle is None
 
 

@@ -69,6 +69,10 @@ class Sections:
             marks[gains.index(max(gains))] += 1
         return self.share(tuple(marks))
 
+    def most_read(self, ply: int) -> float:
+        """The largest part of the next ply that the children of one shard of this ply hold."""
+        return float(self._most_sets_read[ply] / comb(sum(self.sizes), ply + 1))
+
     def code(self, shard: Shard) -> int:
         """A shard as one number, with a digit for each region."""
         code = 0
@@ -81,6 +85,17 @@ class Sections:
         regions, places = self._digits
         codes: Array = marks_in(occupied[:, None] & regions) @ places
         return codes
+
+    @cached_property
+    def _most_sets_read(self) -> Array:
+        """By ply: the most sets of occupied cells that one shard's children have between them."""
+        # Each array has an axis for each region, and so an entry for every shard.
+        marks = np.ix_(*(range(size + 1) for size in self.sizes))
+        ways = np.ix_(*([comb(size, n) for n in range(size + 1)] for size in self.sizes))
+        growth = sum((size - n) / (n + 1) for size, n in zip(self.sizes, marks, strict=True))
+        most = np.zeros(sum(self.sizes) + 1)
+        np.maximum.at(most, np.ravel(sum(marks)), np.ravel(prod(ways) * growth))
+        return most
 
     @cached_property
     def _digits(self) -> tuple[Array, Array]:

@@ -131,8 +131,7 @@ class SweepPlan:
         # A shard is copied once as it is finished.
         shard_bytes = 2 * share * cost.solved_bytes
         if self.on_disk and ply + 1 < len(self.costs):
-            child = self.sections.largest_share(ply + 1) * self.costs[ply + 1].solved_bytes
-            shard_bytes += len(self.sections.regions) * child
+            shard_bytes += self.sections.most_read(ply) * self.costs[ply + 1].solved_bytes
         in_hand = min(threads, ceil(1 / share)) * shard_bytes
         if ply <= self.keep_plies:
             in_hand += min(JOBS_AHEAD_PER_SLOT * threads * share, 1) * cost.stored_bytes

@@ -50,3 +50,12 @@ def test_a_ranking_is_numeric_order(width, ones):
     ranking, ranks = Ranking(width, ones), np.arange(comb(width, ones))
     assert np.array_equal(ranking.unrank(ranks), numbers)
     assert np.array_equal(ranking.rank(numbers), ranks)
+
+
+@pytest.mark.parametrize("spec", ["4x5", "5x5,k=4", "3x4,wrap"])
+def test_the_most_that_a_shard_reads_is_found_without_listing_them(spec):
+    game, sections = sections_of(spec)
+    for ply in range(game.last_ply):
+        children = (filter(None, sections.children(shard)) for shard in sections.shards(ply))
+        most = max(sum(map(sections.share, each)) for each in children)
+        assert sections.most_read(ply) == pytest.approx(most)
