@@ -73,6 +73,16 @@ def large_build(folder: Path, baseline: str | None) -> None:
     spec, path = "coin,5x5,k=4", folder / "5x5.db"
     report(f"{spec}, build", build(spec, path).seconds, "s", most=3600)
     report(f"{spec}, file", path.stat().st_size / 1e6, "MB", most=2000)
+    with Catalog(path) as table, Catalog(folder / "no-table.db") as no_table:
+        chance, times, differing = random.Random(2), [], 0
+        for empty in [*range(25, 0, -1)] * 3 + [17, 16] * 7:
+            board = open_board(chance, empty)
+            times.append(seconds_of(table.lookup, board, spec))
+            if empty in (17, 16):  # These plies are stored, and within a sub-board's reach too.
+                differing += table.lookup(board, spec).score != no_table.lookup(board, spec).score
+    check(f"{spec}, stored plies 8 and 9 beside their sub-boards", differing, 0)
+    report(f"{spec}, lookups at every ply, median", 1000 * median(times), "ms")
+    report(f"{spec}, lookups at every ply, worst", max(times), "s", most=10)
 
 
 def sub_boards(folder: Path, baseline: str | None) -> None:
@@ -82,21 +92,24 @@ def sub_boards(folder: Path, baseline: str | None) -> None:
     with Catalog(folder / "empty.db") as catalog:
         for tokens, empty in cases:
             spec = f"{tokens},5x5,k=4"
-            times: list[float] = []
             # The first lookup, with one empty cell, only loads the kernels.
             catalog.lookup("XXOOX/OOXXO/XXOOX/OOXXO/XXOO.", spec)
-            while len(times) < 3:
-                marks = ["."] * empty + ["X", "O"] * 13
-                board = "".join(chance.sample(marks[:25], 25))
-                rows = [board[start : start + 5] for start in range(0, 25, 5)]
-                if not has_four(rows):
-                    times.append(seconds_of(catalog.lookup, "/".join(rows), spec))
+            times = [seconds_of(catalog.lookup, open_board(chance, empty), spec) for _ in range(3)]
             report(f"{spec}, {empty} empty cells, every move", median(times), "s", most=10)
 
 
-def has_four(rows: list[str]) -> bool:
+def open_board(chance: random.Random, empty: int) -> str:
+    """A random 5x5 board with so many empty cells, and no four in a row."""
+    marks = ["."] * empty + ["X", "O"] * 13
+    while True:
+        cells = "".join(chance.sample(marks[:25], 25))
+        board = "/".join(cells[start : start + 5] for start in range(0, 25, 5))
+        if not has_four(board):
+            return board
+
+
+def has_four(text: str) -> bool:
     # With a gap after each row, a line is every 1st, 5th, 6th or 7th character.
-    text = "/".join(rows)
     runs = (text[start::step][:4] for start in range(len(text)) for step in (1, 5, 6, 7))
     return any(run in ("XXXX", "OOOO") for run in runs)
 
