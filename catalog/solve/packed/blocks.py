@@ -5,10 +5,11 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Array, subset_sums
+from catalog.rules.positions import Array, marks_in, subset_sums
 from catalog.solve.packed import kernels
-from catalog.solve.packed.layouts import CellSets
 from catalog.solve.packed.sections import Sections, Shard
+
+_FEW_CELLS = 15
 
 
 @lru_cache(maxsize=4)
@@ -29,10 +30,22 @@ def shard_blocks(game: Game, sections: Sections, shard: Shard) -> Array:
     return np.sort(blocks[:count])
 
 
-@lru_cache(maxsize=32)
 def _subsets(region: int, marks: int) -> Array:
-    sets = CellSets(region, marks)
-    return sets.bitboards(np.arange(sets.size))
+    """Every set of so many of a region's cells. A large region is taken in two parts."""
+    if region.bit_count() <= _FEW_CELLS:
+        return _subsets_of_few(region, marks)
+    low = region & ((1 << _FEW_CELLS) - 1)
+    high = region ^ low
+    splits = ((_subsets(high, marks - n), _subsets(low, n)) for n in range(marks + 1))
+    return np.concatenate([_unions(*split) for split in splits])
+
+
+@lru_cache(maxsize=128)
+def _subsets_of_few(region: int, marks: int) -> Array:
+    cells = [1 << cell for cell in range(region.bit_length()) if region >> cell & 1]
+    every_set = subset_sums(np.array(cells, np.int64))
+    sets: Array = every_set[marks_in(every_set) == marks]
+    return sets
 
 
 def _unions(some: Array, others: Array) -> Array:

@@ -32,7 +32,9 @@ MAX_REGIONS = 8
 # Every shard has a fixed cost, so regions are joined while the largest shard stays small: a part
 # of the whole game, within these bounds.
 _SMALL_PART_OF_GAME = 1 / 400
-SMALL_SHARD_BOARDS, _LARGE_SHARD_BOARDS = 4_000_000, 100_000_000
+SMALL_SHARD_BOARDS, _LARGE_SHARD_BOARDS = 16_000_000, 100_000_000
+_BOARDS_PER_BOARD_WITH_CHANCE = 4
+"""A board with random tokens takes more time and room, so fewer of them make a shard small."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,8 @@ class Sections:
 def choose_sections(game: Game, boards_by_ply: Sequence[float]) -> Sections:
     """Start from the orbits of the cells, and join the smallest while shards stay small."""
     part_of_game = _SMALL_PART_OF_GAME * sum(boards_by_ply)
-    small = max(SMALL_SHARD_BOARDS, min(part_of_game, _LARGE_SHARD_BOARDS))
+    weight = _BOARDS_PER_BOARD_WITH_CHANCE if game.traits.has_chance else 1
+    small = max(SMALL_SHARD_BOARDS / weight, min(part_of_game, _LARGE_SHARD_BOARDS))
     sections = Sections(_orbits(game))
     while len(sections.regions) > 1:
         smallest, next_smallest, *others = sections.regions

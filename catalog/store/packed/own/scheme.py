@@ -38,8 +38,9 @@ _FEWEST_BYTES_PER_VALUE, _MOST_BYTES_PER_VALUE = 0.007, 0.27
 _WEIGHT_OF_WINNING_MOVES = 8
 # Seconds of one core: for a pattern, for a board; for a kept board, a move of it, and its storing.
 _LISTING, _SORTING = 8e-8, 1e-9
-_KEEPING, _MOVING, _STORING = 1e-8, 1.5e-9, 4e-9
+_KEEPING, _MOVING, _STORING = 1.6e-8, 2.2e-9, 6e-9
 _PATTERNS_IN_CACHE, _SLOWEST_SORTING = 150_000, 12
+_USUAL_LINES = 28
 
 
 class OwnTokenScheme(Scheme):
@@ -98,7 +99,7 @@ class OwnTokenScheme(Scheme):
         indexed = boards if kept else boards / 5
         return PlyCost(
             boards=boards,
-            core_seconds=_sorting_seconds(boards, layouts.colourings)
+            core_seconds=_sorting_seconds(boards, layouts.colourings, len(game.lines))
             + kept * (_KEEPING + empty_cells * _MOVING),
             solved_bytes=indexed * 8 / _BOARDS_PER_INDEX_ENTRY + kept,
             storing_seconds=kept * _STORING,
@@ -117,10 +118,12 @@ class OwnTokenScheme(Scheme):
         return min(_FEWEST_BYTES_PER_VALUE + weight * settling, _MOST_BYTES_PER_VALUE)
 
 
-def _sorting_seconds(boards: float, patterns: int) -> float:
+def _sorting_seconds(boards: float, patterns: int, lines: int) -> float:
     """Sorting slows down as a block's board sets outgrow the processor's caches."""
     slowdown = min(1 + sqrt(patterns / _PATTERNS_IN_CACHE), _SLOWEST_SORTING)
-    return 1e-3 + patterns * _LISTING + boards * _SORTING * slowdown
+    # With the usual number of lines, about half of the work is looking for them.
+    for_lines = (1 + lines / _USUAL_LINES) / 2
+    return 1e-3 + patterns * _LISTING + boards * _SORTING * slowdown * for_lines
 
 
 @lru_cache(maxsize=1)
