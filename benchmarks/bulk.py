@@ -44,7 +44,7 @@ def measure_array(name: str, path: Path, spec: str, boards: object, least: int) 
     """From a newly opened catalogue, so reading the table is counted."""
     with Catalog(path, read_only=True) as catalog:
         seconds = seconds_of(catalog.lookup_array, boards, spec)
-    report(f"lookup_array, a million {name}", MILLION / seconds, "a second", least=least)
+    report(f"lookup_array, a million {name}", MILLION / seconds, "/s", least=least)
 
 
 def arrays(folder: Path, path: Path) -> None:
@@ -60,7 +60,8 @@ def arrays(folder: Path, path: Path) -> None:
 
 def scattered(folder: Path, path: Path) -> None:
     boards = random_boards("5x5,k=4", MILLION)
-    measure_array("scattered 5x5,k=4", path, "5x5,k=4", boards, 200_000)
+    for name in ("scattered 5x5,k=4, loading numba", "scattered 5x5,k=4, once it is loaded"):
+        measure_array(name, path, "5x5,k=4", boards, 200_000)
 
 
 def files(folder: Path, path: Path) -> None:
@@ -82,7 +83,7 @@ def files(folder: Path, path: Path) -> None:
         ("a column of boards, to JSON Lines", "text.csv", "jsonl"),
         ("16 columns of numbers, to CSV", "cells.csv", "csv"),
     ):
-        report(f"lookup --file, {title}", run(name, output)[0], "a second", least=100_000)
+        report(f"lookup --file, {title}", run(name, output)[0], "/s", least=100_000)
     growth = run("text.csv", "csv")[1] / run("fewer.csv", "csv")[1]
     report("four times the rows: memory", growth, "x", most=1.1)
 

@@ -56,7 +56,7 @@ def medians(*commands: tuple[object, ...], rounds: int = 41) -> list[float]:
 def report(
     name: str, value: float, unit: str = "", most: float | None = None, least: float | None = None
 ) -> None:
-    target = f"at most {most:,g}" if most is not None else f"at least {least:,g}" if least else ""
+    target = f"at most {most:,}" if most is not None else f"at least {least:,}" if least else ""
     met = (most is None or value <= most) and (least is None or value >= least)
     shown = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
     print(f"{name:<58}{shown:>10} {unit:<7}{target}{'' if met else '  MISSED'}", flush=True)

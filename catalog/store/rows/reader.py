@@ -17,7 +17,7 @@ from catalog.store.table import StoredTable
 SMALL_TABLE = 50_000
 """A table of up to this many positions is read whole when it is first asked."""
 
-_POSITIONS_PER_BATCH = 20_000
+_POSITIONS_PER_BATCH, _SMALLEST_BATCH = 20_000, 100
 
 
 class RowTable(StoredTable):
@@ -50,7 +50,8 @@ class RowTable(StoredTable):
     def probe(self, positions: Positions) -> Values:
         keys = self.game.stored_keys(positions)
         if self._whole is None:
-            self._probed += len(keys)
+            # A position and its moves are found fast enough without the index and its memory.
+            self._probed += len(keys) if len(keys) >= _SMALLEST_BATCH else 0
             self._whole = self._read_whole_if_worth_it()
         if self._whole is not None:
             return self._whole.look_up(keys)

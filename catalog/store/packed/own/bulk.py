@@ -1,7 +1,9 @@
-"""Reading a few values from each of many chunks, with no step in Python for each chunk.
+"""Reading a few values from each of many chunks, without unpacking their lists of keys.
 
 `chunks` describes the bytes, and is the plain way to read them.
 """
+
+from itertools import pairwise
 
 import numpy as np
 import zstandard
@@ -16,15 +18,13 @@ def read_plies(frames: list[bytes], firsts: Array, keys: Array, places: Array) -
 
     `keys` are in order, and those from `firsts[i]` to `firsts[i + 1]` are in `frames[i]`.
     """
-    starts = np.cumsum([0, *map(zstandard.frame_content_size, frames)])
-    data = np.empty(starts[-1], np.uint8)
-    stream = zstandard.ZstdDecompressor().stream_reader(b"".join(frames), read_across_frames=True)
-    size = 0
-    while more := stream.readinto(data[size:].data):
-        size += more
-    plies = np.empty(len(keys), np.uint8)
-    is_whole = size == len(data) and _read_chunks(data, starts, firsts, keys, places, plies)
-    return plies if is_whole else None
+    decompressor, plies = zstandard.ZstdDecompressor(), np.empty(len(keys), np.uint8)
+    for frame, (first, last) in zip(frames, pairwise(firsts.tolist()), strict=True):
+        # One at a time, so that each is read while it is still in the processor's cache.
+        chunk = np.frombuffer(decompressor.decompress(frame), np.uint8)
+        if not _read_chunk(chunk, keys[first:last], places[first:last], plies[first:last]):
+            return None
+    return plies
 
 
 @kernel_step
@@ -36,7 +36,7 @@ def _number_at(planes: Array, count: int, size: int, at: int) -> int:
     return number
 
 
-@kernel_step
+@kernel
 def _read_chunk(chunk: Array, keys: Array, places: Array, plies: Array) -> bool:
     count, width = _number_at(chunk, 1, 4, 0), chunk[HEAD_BYTES - 1]
     steps = chunk[HEAD_BYTES:]
@@ -57,16 +57,4 @@ def _read_chunk(chunk: Array, keys: Array, places: Array, plies: Array) -> bool:
             plies[at] = values[place]
         else:
             plies[at] = (values[place >> 1] >> (4 * (place & 1))) & 15
-    return True
-
-
-@kernel
-def _read_chunks(
-    data: Array, starts: Array, firsts: Array, keys: Array, places: Array, plies: Array
-) -> bool:
-    for number in range(len(starts) - 1):
-        own = slice(firsts[number], firsts[number + 1])
-        chunk = data[starts[number] : starts[number + 1]]
-        if not _read_chunk(chunk, keys[own], places[own], plies[own]):
-            return False
     return True
