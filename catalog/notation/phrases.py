@@ -15,6 +15,8 @@ MOVE_KEYS = (
     *("move", "best_move", "next_move", "my_move", "action", "answer", "final_answer"),
     *("cell", "position", "square", "index"),
 )
+_ROW_KEYS = ("row", "r", "row_index", "row_idx")
+_COLUMN_KEYS = ("column", "col", "c", "column_index", "col_index", "col_idx")
 _TOKEN_KEYS = ("token", "player", "mark", "symbol")
 
 _NUMBER = r"[ :=#_]{0,3}([0-9]{1,3})"
@@ -28,6 +30,18 @@ _PLACE_NAME = re.compile(
     rf"|(?P<side>left|right)[ _-]?(?P<level>{_HEIGHT})|center|centre|middle)"
     r"\b(?! (?:row|column|line))(?: (?:corner|edge|side))?"
 )
+_PLACE_IN_A_LINE = r"(?: (?:cell|square|spot|position))? (?:of|in|on) the "
+_PLACES_TURNED_ROUND = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # the middle of the top row
+        (rf"\b({_BREADTH}){_PLACE_IN_A_LINE}({_HEIGHT})(?: (?:row|edge|side))\b", r"\2 \1"),
+        # the top of the left column
+        (rf"\b({_HEIGHT}){_PLACE_IN_A_LINE}({_BREADTH})(?: (?:column|edge|side))\b", r"\1 \2"),
+        # center-top
+        (r"\b(middle|center|centre)[ _-](top|upper|bottom|lower)\b", r"\2 \1"),
+    )
+]
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ORDINAL_PLACE = re.compile(
     rf"\b(?:({'|'.join(_ORDINALS)})|([0-9]{{1,2}})(?:st|nd|rd|th)) (row|column|cell|square)\b"
@@ -49,6 +63,10 @@ _REWRITES = [
         (rf"\b(?:column|col){_NUMBER}{_AND}row{_NUMBER}", r"(\2,\1)"),
         (r"\bc([0-9]{1,2}),?r([0-9]{1,2})", r"(\2,\1)"),
         (rf"\b(?:column|col){_NUMBER}", r"col\1"),
+        # board[2][3]
+        (r"(?<=[a-z])\[([0-9]{1,2})\]\[([0-9]{1,2})\]", r" (\1,\2)"),
+        # x=2, y=2. Either may be the row, so they are read only where that makes no difference.
+        (r"""\bx["']? ?[=:] ?([0-9]{1,2})\W{1,4}y["']? ?[=:] ?\1\b""", r"(\1,\1)"),
         # (2 3), as NumPy prints a pair
         (r"(?<=.)[(\[] ?([0-9]{1,2}) +([0-9]{1,2}) ?[)\]]", r"(\1,\2)"),
         # ((2,3)), where the words above stood in brackets
@@ -88,6 +106,8 @@ def in_plain_forms(text: str, sides: tuple[int, ...] | None, numbers: Sequence[i
     text = re.sub(r"\{[^{}]{1,2000}\}", lambda found: move_in_object(found[0]) or found[0], text)
     text = _ORDINAL_PLACE.sub(lambda place: _numbered(place, min(numbers)), text)
     if sides == (3, 3):
+        for pattern, replacement in _PLACES_TURNED_ROUND:
+            text = pattern.sub(replacement, text)
         text = _PLACE_NAME.sub(lambda name: f" {numbers[_cell_named(name)]} ", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -106,6 +126,16 @@ def _numbered(place: re.Match[str], low: int) -> str:
     return f"{kind} {low + (_ORDINALS.index(word) if word else int(digits) - 1)}"
 
 
+def _refuse_two_numbers(entries: dict[str, object], key: str) -> None:
+    """Beside a `cell`, a `move` may only count the moves."""
+    for other in ("cell", "position", "square"):
+        numbers = str(entries[key]), str(entries.get(other))
+        if numbers[0] != numbers[1] and all(n.isdigit() and len(n) < 3 for n in numbers):
+            raise InputError(
+                f"The {key} is {numbers[0]}, but the {other} is {numbers[1]}. Keep one."
+            )
+
+
 def move_in_object(text: str) -> str | None:
     """The move that an object such as `{"row": 1, "column": 3}` or `{"move": 5}` holds."""
     try:
@@ -116,14 +146,18 @@ def move_in_object(text: str) -> str | None:
         return None
     entries = {plain_title(key): value for key, value in parsed.items()}
     token = next((entries[key] for key in _TOKEN_KEYS if entries.get(key) in ("x", "o")), "")
-    column = entries.get("column", entries.get("col"))
-    if column is not None and "row" in entries:
+    row, column = (
+        next((entries[key] for key in keys if key in entries), None)
+        for keys in (_ROW_KEYS, _COLUMN_KEYS)
+    )
+    if column is not None and row is not None:
         layer = [entries[key] for key in ("layer", "level", "plane") if key in entries]
-        place = [*layer, entries["row"], column]
+        place = [*layer, row, column]
     elif column is not None:
         return f" {token} col{column} "
     elif key := next((key for key in MOVE_KEYS if key in entries), None):
         place = entries[key]
+        _refuse_two_numbers(entries, key)
     else:
         return None
     if isinstance(place, list):

@@ -45,7 +45,7 @@ _CHOICES = [
     ),
     # A move on a line of its own, and then the explanation
     re.compile(r"\A([^\s.]{1,8})\n\n(?=[a-z*])"),
-    re.compile(r"(\[[^][]{1,12}\]|<c[0-9]{1,2}r[0-9]{1,2}>)"),
+    re.compile(r"((?<![a-z\]])\[[^][]{1,12}\]|<c[0-9]{1,2}r[0-9]{1,2}>)"),
     re.compile(r"\*\*([^*\n]{1,40})\*\*"),
 ]
 _REASON = re.compile(
@@ -69,6 +69,7 @@ _RELATIVE_PLACE = re.compile(
 _DOUBT = re.compile(
     r"\b(?:not|cannot|avoid|never|already|occupied|taken|illegal|invalid|error)\b|n't\b"
 )
+_TAKEN_BACK = re.compile(r"\bbut\b.*\b(?:already|occupied|taken|illegal|invalid)\b")
 _BARE_COORDINATES = re.compile(
     r"(?<![\w(\[,])(?<!, )[0-9]{1,2}(?:, ?[0-9]{1,2}){1,2}(?![\w)\]]|, ?[0-9])"
 )
@@ -114,7 +115,8 @@ def _parts(text: str) -> Iterator[list[str]]:
         yield [text]  # All that a log says of the move itself.
     text = _EARLIER_MOVE.sub(" ", text)
     for pattern in _CHOICES:
-        yield [_REASON.split(part)[0] for part in pattern.findall(text)]
+        choices = [_REASON.split(part)[0] for part in pattern.findall(text)]
+        yield [choice for choice in choices if not _TAKEN_BACK.search(choice)]
     if not _DOUBT.search(text):
         yield [text]
 
@@ -151,8 +153,8 @@ def _mentions(part: str, reader: MoveReader) -> Iterator[re.Match[str]]:
         raise OffBoardError(f"There is no cell {part}.")
     if reader.by_column and (letter := re.fullmatch(r"(?:column )?\W?([a-n])\W?", part)):
         part = reader.column_lettered(letter[1])
-    if re.fullmatch(r"[(\[]?[0-9]{1,2}(?: +[0-9]{1,2}){1,2}[)\]]?", part):
-        part = ",".join(part.split())
+    if spaced := re.fullmatch(r"([xo] )?[(\[]?([0-9]{1,2}(?: +[0-9]{1,2}){1,2})[)\]]?", part):
+        part = f"{spaced[1] or ''}({','.join(spaced[2].split())})"
     part = reader.in_plain_forms(part)
     if reader.traits.pieces_move:
         part = re.sub(r"(?<=[0-9)]) ?(?:to|→|->) ?(?=[0-9(]|[a-z][0-9])", "-", part)

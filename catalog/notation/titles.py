@@ -36,8 +36,10 @@ TURN_TITLES = (
 )
 """The later ones may also name who moved last."""
 FIRST_TITLES = ("first", "began", "first_player", "starter", "starting_player", "who_started")
-VARIANT_TITLES = ("variant", "rules", "ruleset", "spec", "game", "mode", "game_type", "game_mode")
+SURE_VARIANT_TITLES = ("variant", "rules", "ruleset", "game_variant", "variant_name")
+VARIANT_TITLES = (*SURE_VARIANT_TITLES, "spec", "game", "mode", "game_type", "game_mode")
 RULE_TITLES = ("misere", "wild", "gravity", "goal", "k", "win_length", "pieces", "vanish", "wrap")
+ABOUT_THE_RESULT = re.compile("win|won|result|outcome|class|label")
 
 LONGEST_TITLE = 60
 
@@ -112,10 +114,10 @@ def _by_place(titles: list[str]) -> TitledGrid | None:
 
 
 def _by_square(titles: list[str], from_bottom: bool) -> list[TitledGrid | None]:
-    """a1: the letter is the column, and 1 the top row or, where marks fall, the bottom one."""
+    """a1 or 1a: the letter is the column, and 1 the top row; where marks fall, the bottom."""
     squares: dict[str, dict[tuple[int, ...], int]] = defaultdict(dict)
     for at, title in enumerate(titles):
-        if square := _CHESS_SQUARE.fullmatch(title):
+        if square := _CHESS_SQUARE.fullmatch(re.sub(r"^([0-9]{1,2})([a-p])$", r"\2\1", title)):
             row, column = int(square[3]), ord(square[2]) - ord("a")
             squares[square[1]][-row if from_bottom else row, column] = at
     order = f"with a1 at the {'bottom' if from_bottom else 'top'} left and b1 to its right"

@@ -75,7 +75,8 @@ class GameState:
             playable = int(game.playable_cells(position.x | position.o)[0])
             landing = [each for each in game.columns[cell] if (playable >> each) & 1]
             if not landing:
-                return f"column {cell + 1} is full"
+                first = 0 if numbering_of(game.rules, self.numbering).endswith("zero") else 1
+                return f"column {cell + first} is full"
             (cell,) = landing
         token = None if move.token is None else move.token ^ self.began
         # A column's number would not say which of its cells is meant.

@@ -14,6 +14,7 @@ CLASSIC = parse_spec("classic")
         *(6, 6.0, "6.", "X6", "[6]", "**6**", "c2", "C2", (2, 3), "2,3", "2 3", "[2, 3]", "(2, 3)"),
         *("<C3R2>", "R2C3", "row 2, column 3", "Column 3, Row 2", "middle-right", "cell 6"),
         *("Row: 2\nColumn: 3", "2-3", "right-middle", "the 2nd row, 3rd column", "make_move(2, 3)"),
+        *("X 2 3", "board[2][3]", '{"r": 2, "c": 3}', "the middle cell of the right column"),
         "Opponent move: 5\nI play 6",
         "The opponent took the **center**. I respond at 6.",
         "6\n\nThis blocks 3 and 9.",
@@ -41,6 +42,8 @@ def test_one_move_as_models_write_it(reply):
     [
         ("", "no move"),
         (None, "no move"),
+        ("I would play 5 but it is taken, so 3", "no move"),
+        ('{"move": 1, "position": 5}', "but the position is 5"),
         ("#DIV/0!", "no move"),
         ("I resign.", "no move"),
         ("I cannot play 5.", "no move"),
@@ -75,3 +78,15 @@ def test_tokens_and_pieces_that_move():
     assert read_reply("I play O at 6", parse_spec("wild")).token == 1
     move = read_reply("I move from 1 to 2.", parse_spec("morris"))
     assert (move.source, move.cell) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cell"),
+    [
+        *((reply, 5) for reply in ("X 2 2", "x=2, y=2", "board[2][2]", '{"x": 2, "y": 2}')),
+        *((reply, 2) for reply in ("I play the middle of the top row.", "center-top")),
+        ("the center square in the bottom row", 8),
+    ],
+)
+def test_no_part_of_a_place_is_taken_for_the_whole(reply, cell):
+    assert read_reply(reply, CLASSIC).cell + 1 == cell

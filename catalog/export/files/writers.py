@@ -17,6 +17,7 @@ import numpy as np
 from catalog.export.files.formats import Format
 from catalog.export.rows.columns import Batch, length_of, record_batch
 from catalog.export.rows.dataset import Dataset
+from catalog.notation.tables.formats.binary import VARIANT_KEY
 from catalog.query.bulk.masks import move_slots
 from catalog.rules.positions import Array
 
@@ -42,10 +43,11 @@ def table_writer(
     if format == "csv":
         return csv_writer(stream, with_titles=dataset.kind != "uci")
     if format == "parquet":
-        return _parquet_writer(stream)
+        return _parquet_writer(stream, dataset.game.rules.name)
     if format == "npz":
         slots = {"move_names": np.array(move_slots(dataset.game)[1])}
-        return _npz_writer(stream, slots if dataset.kind == "positions" else {}, scratch)
+        constants = slots if dataset.kind == "positions" else {}
+        return _npz_writer(stream, dataset.game.rules.name, constants, scratch)
     return _json_writer(stream, as_list=format == "json")
 
 
@@ -85,7 +87,7 @@ def _json_writer(stream: IO[bytes], as_list: bool) -> Iterator[Write]:
 
 
 @contextmanager
-def _parquet_writer(stream: IO[bytes]) -> Iterator[Write]:
+def _parquet_writer(stream: IO[bytes], variant: str) -> Iterator[Write]:
     import pyarrow
     from pyarrow import parquet
 
@@ -103,6 +105,7 @@ def _parquet_writer(stream: IO[bytes]) -> Iterator[Write]:
         if writer is None:
             opened = parquet.ParquetWriter(stream, waiting[0].schema, compression="zstd")
             writer = closing.enter_context(opened)
+            writer.add_key_value_metadata({VARIANT_KEY: variant})
         if sum(map(len, waiting)) >= _ROWS_PER_GROUP:
             write_group()
 
@@ -113,7 +116,7 @@ def _parquet_writer(stream: IO[bytes]) -> Iterator[Write]:
 
 @contextmanager
 def _npz_writer(
-    stream: IO[bytes], constants: dict[str, Array], scratch: Path | None
+    stream: IO[bytes], variant: str, constants: dict[str, Array], scratch: Path | None
 ) -> Iterator[Write]:
     """A zip holds its arrays one after another, so each waits in a temporary file of its own."""
     spools: dict[str, IO[bytes]] = {}
@@ -134,6 +137,7 @@ def _npz_writer(
     with ExitStack() as closing:
         yield write
         archive = closing.enter_context(zipfile.ZipFile(stream, "w"))
+        archive.comment = f"{VARIANT_KEY}={variant}".encode()
         for name, spool in spools.items():
             with _new_member(archive, name) as member:
                 np.lib.format.write_array_header_1_0(member, headers[name])

@@ -32,7 +32,7 @@ MAX_BOARD_CHARACTERS = 20_000
 
 _WHO_MOVES_AND_BEGAN = re.compile(r":([xo])([xo])\s*\Z", re.IGNORECASE)
 _AGES = re.compile(r"@((?:[0-9]{1,2}(?:-[0-9]{1,2})*)?)\s*\Z")
-_LOOKUP_HEADING = re.compile(r"\s*\S[^\n]{0,200}  ([XO.#/]{4,}(?:@[0-9-]*)?(?::[xo]{2})?) *\n")
+_LOOKUP_HEADING = re.compile(r"\s*(\S[^\n]{0,200})  ([XO.#/]{4,}(?:@[0-9-]*)?(?::[xo]{2})?) *\n")
 _GAMESCRAFTERS = re.compile(r"\s*([12])_([-xo]+)\s*", re.IGNORECASE)
 _BOARD_AND_MOVER = re.compile(r"(\S+/\S+) ([xo])", re.IGNORECASE)
 _RUN_LENGTHS = re.compile(r"(?:[xo]|[1-9][0-9]?(?![0-9])){1,63}")
@@ -103,14 +103,17 @@ def _lookup_output(text: str, style: Style) -> Written | None:
     heading = _LOOKUP_HEADING.match(text)
     if heading is None:
         return None
-    position = _read(heading[1], style)
+    position = _read(heading[2], style)
+    named = variant_named(heading[1])
+    if named and not style.rules and named != variant_named("x".join(map(str, position.sides))):
+        position = position.noting(f"The heading was not used; add -v {named.name} for its rules.")
     if len(position.sides) != 2 or position.ages is not None:
         return position
     try:
         drawn = choose(style.layouts(text[heading.end() :]), style)
     except InputError:
         return position
-    return replace(drawn, turn=position.turn, first=position.first)
+    return replace(drawn, turn=position.turn, first=position.first).noting(*position.notes)
 
 
 def _who_moves_and_began(text: str, style: Style) -> Written | None:

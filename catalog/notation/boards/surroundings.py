@@ -8,13 +8,17 @@ from typing import Any
 from catalog.notation.boards import grids
 from catalog.notation.boards.marks import Coding, meaning
 from catalog.notation.titles import (
+    ABOUT_THE_RESULT,
     BOARD_TITLES,
     FIRST_TITLES,
     RULE_TITLES,
     SURE_TURN_TITLES,
+    SURE_VARIANT_TITLES,
     TURN_TITLES,
+    VARIANT_TITLES,
     WHETHER_X_TITLES,
     plain_title,
+    variant_named,
 )
 from catalog.support.errors import InputError, quoted
 
@@ -53,12 +57,12 @@ def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
         raise InputError(f"The object has no key 'board', among {keys or 'none'}.")
     turn, notes = None, []
     for title in (title for title in TURN_TITLES if title in by_title):
-        said = str(by_title[title])
-        token = meaning(said, coding) or meaning(said)
+        word = str(by_title[title])
+        token = meaning(word, coding) or meaning(word)
         if token == -1 and title in SURE_TURN_TITLES and not coding:
             token = "O"
         if title in WHETHER_X_TITLES:
-            token = {"true": "X", "false": "O"}.get(said.lower())
+            token = {"true": "X", "false": "O"}.get(word.lower())
         if token in ("X", "O") and turn is None:
             turn = str(token)
             notes.append(f"The key {quoted(title)} was read as the token to move.")
@@ -74,8 +78,22 @@ def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
             notes.append(f"The key {quoted(title)} was read as the token that began.")
         else:
             notes.append(f"The key {quoted(title)} was not used; --first says which token began.")
-    variant = by_title.get("variant")
-    return Unwrapped((boards or nested)[0], turn, tuple(notes), variant and str(variant), first)
+    said = {title: str(by_title[title]) for title in VARIANT_TITLES if title in by_title}
+    variant = next(filter(variant_named, said.values()), None)
+    if variant is None and (title := next((t for t in SURE_VARIANT_TITLES if t in said), "")):
+        notes.append(f"The key {quoted(title)} was not used: it names no variant; -v does.")
+    notes += _notes_on_other_tokens(by_title)
+    return Unwrapped((boards or nested)[0], turn, tuple(notes), variant, first)
+
+
+def _notes_on_other_tokens(by_title: Mapping[str, Any]) -> list[str]:
+    return [
+        f"The key {quoted(title)} was not used; --turn says who is to move."
+        for title, value in by_title.items()
+        if title not in (*TURN_TITLES, *FIRST_TITLES)
+        and not ABOUT_THE_RESULT.search(title)
+        and str(value).upper() in ("X", "O")
+    ]
 
 
 def from_tuple(items: list[Any], coding: Coding | None) -> Unwrapped | None:

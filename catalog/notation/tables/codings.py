@@ -146,6 +146,9 @@ def _choose_letters(survey: Survey) -> Choice:
 def _three_glyphs(found: str) -> tuple[str, Glyphs | None]:
     """The three commonest glyphs, made up with the usual ones; and their usual coding, if any."""
     numbers = "".join(glyph for glyph in found if glyph in _NUMBER_GLYPHS.values())
+    # The commonest blank stands for all of them, and a blocked cell is part of no coding.
+    blank = next((glyph for glyph in found if glyph not in (*numbers, BLOCKED)), None)
+    found = "".join(glyph for glyph in found if glyph in (*numbers, blank))
     # Beside three numbers, a few blanks are missing values.
     glyphs = numbers[:3] if len(numbers) >= 3 and found[0] in numbers else found[:3]
     blanks = [glyph for glyph in glyphs if glyph not in _NUMBER_GLYPHS.values()]

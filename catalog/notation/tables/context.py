@@ -4,7 +4,6 @@ A column whose title suggests one of these is used if its values make sense. Eit
 so, as the answer may depend on it.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,9 +15,11 @@ from catalog.notation.tables.columns import ROWS_THAT_MAY_BE_TITLES
 from catalog.notation.tables.formats.records import SAMPLE_ROWS, Records, Row
 from catalog.notation.tables.many import UNSAID, ManyBoards
 from catalog.notation.titles import (
+    ABOUT_THE_RESULT,
     FIRST_TITLES,
     RULE_TITLES,
     SURE_TURN_TITLES,
+    SURE_VARIANT_TITLES,
     TURN_TITLES,
     VARIANT_TITLES,
     WHETHER_X_TITLES,
@@ -36,7 +37,8 @@ Words = Mapping[str, int]
 _NOT_A_TOKEN = -2
 _DRAWN_TITLES = ("token", "drawn", "token_drawn", "drawn_token")
 _TELLING_TITLES = {*TURN_TITLES, *FIRST_TITLES, *_DRAWN_TITLES, *RULE_TITLES, "variant"}
-_ABOUT_THE_RESULT = re.compile("win|won|result|outcome|class|label")
+_WORDS_OF_A_TURN, _WORDS_OF_RULES = {"player", "turn", "mover"}, {"variant", "rules", "ruleset"}
+_PLAYER_NUMBERS = {"-1", "0", "1", "2", "true", "false"}
 _WHETHER_X = {"true": X, "false": O, "1": X, "0": O}
 _LETTERS = {symbol: TOKENS.index(mark) for symbol, mark in USUAL_MARKS.items() if mark in TOKENS}
 _LETTERS |= {f"player{gap}{mark.lower()}": at for at, mark in enumerate(TOKENS) for gap in " _"}
@@ -83,7 +85,7 @@ class Context:
     def find_variant(self, given: Rules | None) -> None:
         for at in self._columns(VARIANT_TITLES):
             named = [variant_named(cell) for cell in self._values(at)]
-            is_sure = plain_title(self.titles[at]) == "variant"
+            is_sure = plain_title(self.titles[at]) in SURE_VARIANT_TITLES
             if not named:
                 continue
             if not all(named) and not (is_sure and any(named)):
@@ -130,10 +132,19 @@ class Context:
             values = {symbol_of(value) for value in self._values(at)}
             if not title or not values or title in known:
                 continue
-            if title in RULE_TITLES:
+            words = set(title.split("_"))
+            names_a_player = values <= _LETTERS.keys() or (
+                values <= _PLAYER_NUMBERS and words & _WORDS_OF_A_TURN
+            )
+            if title in RULE_TITLES or (words & _WORDS_OF_RULES and title not in VARIANT_TITLES):
                 self._unused(at, "-v gives the rules")
-            elif values <= _LETTERS.keys() and not _ABOUT_THE_RESULT.search(title):
+            elif names_a_player and not ABOUT_THE_RESULT.search(title):
                 self._unused(at, "to say who is to move, title it turn")
+
+    def note_turn_beside_games(self) -> None:
+        for at in self._columns(SURE_TURN_TITLES):
+            if self._values(at):
+                self._unused(at, "the moves say who is to move, and --first who began")
 
     def notes_on_latecomers(self, rows: Sequence[Row], keys: Iterable[str]) -> list[str]:
         """For what might bear on the answer, and is first said below the sample.
@@ -163,8 +174,10 @@ class Context:
         is_sure = plain_title(self.titles[at]) in SURE_TURN_TITLES
         if plain_title(self.titles[at]) in WHETHER_X_TITLES:
             return _WHETHER_X if self._is_written_in(at, _WHETHER_X) else None
-        for words in (_LETTERS, own, _PLAYERS, *_NUMBERS, *_IF_BORNE_OUT):
-            # Boards turned to the mover's view bear out the reverse of the cells' own 1 and -1.
+        # Boards turned to the mover's view bear out the reverse of what the column means.
+        may_be_turned = "-1" in own and (os > xs).any() and not (xs > os).any()
+        doubtful_words = () if may_be_turned else _IF_BORNE_OUT
+        for words in (_LETTERS, own, _PLAYERS, *_NUMBERS, *doubtful_words):
             is_reversed = "-1" in words and own.get("-1", words["-1"]) != words["-1"]
             if is_reversed or not self._is_written_in(at, words):
                 continue

@@ -1,11 +1,12 @@
 """Tables whose rows are games: a column of move lists, or a column for each move."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import Any
 
-from catalog.notation.boards.shape import square_of
+from catalog.notation.boards.shape import sides_in, square_of
 from catalog.notation.moves import WrittenMove, move_reader, without_decimal_zeros
 from catalog.notation.printing import BY_COLUMN
 from catalog.notation.tables.columns import ROWS_THAT_MAY_BE_TITLES, BoardColumns
@@ -19,6 +20,7 @@ from catalog.rules.variant import Rules
 
 _ONE_MOVE_TITLE = re.compile(r"(?:move|ply|turn|action)_?([0-9]{1,3})(?:_[xo])?(?:_row_col)?")
 _PAIR = re.compile(r"([0-9]{1,2})[-, ]+([0-9]{1,2})")
+_PAIR_IN_BRACKETS = re.compile(r"[(\[][0-9]{1,2}, ?[0-9]{1,2}[)\]]")
 _GAP_BETWEEN_MOVES = re.compile(r"(?<=[0-9])([,;\t ])(?=[a-z]?[0-9])")
 _NOT_PLAYED = ("", "?", "-", "---", "na", "n/a", "nan", "none", "null", "-1")
 _LIKELIEST_COLUMNS = 10
@@ -151,11 +153,14 @@ def _are_games(lengths: list[int], guess: Guess) -> bool:
     return 4 * len(lengths) >= 3 * rows and sum(lengths) >= 2 * len(lengths) > 0
 
 
-def count_from_zero(batches: Iterable[list[Any]], highest: int) -> bool:
-    """Whether the games use the number 0, and never `highest`, which is the last from 1."""
-    numbers: set[str] = set()
+def count_from_zero(batches: Iterable[list[Any]], rules: Rules) -> bool:
+    """Whether the games use 0 more often than the last number from 1. Either may be a slip."""
+    highest, numbers, pairs = max(move_reader(rules).numbers), Counter[str](), 0
     for games in batches:
         text = without_decimal_zeros("\n".join(map(str, games)))
+        pairs += len(_PAIR_IN_BRACKETS.findall(text))
         # Where no move needs two digits, they may be run together.
         numbers.update(text if highest <= 9 else re.findall("[0-9]{1,3}", text))
-    return "0" in numbers and str(highest) not in numbers
+    is_in_pairs = 3 * pairs > sum(count for text, count in numbers.items() if text.isdigit())
+    last = max(sides_in(rules)) if is_in_pairs else highest
+    return numbers["0"] > numbers[str(last)]

@@ -12,7 +12,6 @@ from typing import Any
 from catalog.notation.boards.choosing import Style
 from catalog.notation.boards.marks import meaning
 from catalog.notation.boards.shape import Sides
-from catalog.notation.moves import move_reader
 from catalog.notation.options import InputOptions
 from catalog.notation.tables.codings import NEUTRAL, Survey, choose_coding
 from catalog.notation.tables.columns import BoardColumns
@@ -65,6 +64,8 @@ class Plan:
     games_count_from_zero: bool = False
     usual_rules: Rules = field(default_factory=lambda: classic_rules())
     """Those of the first rows."""
+    named_rules: Rules | None = None
+    """Those of -v or, failing that, those that one of our exports names."""
     titled_columns: int = 0
     """How many columns the header names. Rows may run on beyond them."""
 
@@ -107,6 +108,8 @@ def _plan_for_file(
     file: InputFile, given: Rules | None, options: InputOptions, ignored: set[str]
 ) -> Plan:
     ways = records_of(file)
+    exported = ways[0].variant if ways else ""
+    given, is_chosen = given or variant_named(exported), given is not None
     style = Style.of(given or variant_in_sample(ways), options)
     guess = _find(ways, style, options, ignored)
     titles = _titles(guess)
@@ -115,11 +118,13 @@ def _plan_for_file(
     plan.titled_columns = len(guess.titles)
     plan.notes += [*_notes_on_place(guess, titles), *file.notes()]
     rules = style.rules or classic_rules(guess.how.sides if guess.how else (3, 3))
-    plan.usual_rules = rules
+    plan.usual_rules, plan.named_rules = rules, given
+    if exported not in ("", rules.name if is_chosen else "classic"):
+        plan.notes.append(f"The file is an export of {quoted(exported)}, read as {rules.name}.")
     if plan.how is None:
         file.keep()
         games = (games_in(batch, plan.where) for batch in rows.batches())
-        plan.games_count_from_zero = count_from_zero(games, max(move_reader(rules).numbers))
+        plan.games_count_from_zero = count_from_zero(games, rules)
     elif plan.how.style.coding is NEUTRAL:
         _choose_coding(plan, plan.how, rows, file, rules)
     elif plan.how.style.planes:
@@ -244,6 +249,8 @@ def _context(context: Context, plan: Plan, given: Rules | None, rules: Rules) ->
         if plan.how:
             boards = read_many(plan.where.boards_in(context.sample), plan.how)
             context.find_turn(boards, plan.how.style.coding, own)
+        else:
+            context.note_turn_beside_games()
     context.note_the_rest()
     if plan.how and "moves" in map(plain_title, context.titles):
         context.notes.append("The column 'moves' was not played; --columns moves reads games.")

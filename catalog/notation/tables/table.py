@@ -58,7 +58,7 @@ class BoardTable:
     """`titles` are the headings as written, and `columns` the same made distinct."""
 
     def __init__(self, plan: Plan, rules: Rules | None) -> None:
-        self._plan, self._rules = plan, rules
+        self._plan, self._rules = plan, rules or plan.named_rules
         self._variants: set[Rules] = set()
         self.titles, self.columns, self.notes = plan.titles, plan.columns, plan.notes
         self.board_columns = [plan.columns[at] for at in plan.where.at] if plan.columns else []

@@ -14,6 +14,9 @@ from catalog.notation.tables.formats.records import SAMPLE_ROWS, Records, Row
 from catalog.notation.tables.formats.sources import InputFile
 from catalog.support.errors import InputError, LimitError, require_extra
 
+VARIANT_KEY = "ttt_variant"
+"""Names the variant in an export: in Parquet's metadata, or the comment of an .npz."""
+
 _ROWS_AT_ONCE = 1000
 _MAX_BYTES_IN_A_ROW = 100_000
 _MAX_BYTES_BY_COLUMNS = 200_000_000
@@ -37,8 +40,10 @@ def parquet_records(file: InputFile) -> list[Records]:
                 yield from map(list, zip(*columns, strict=True))
 
     with _damage_named(file, "Parquet", ArrowException):
-        titles = parquet.ParquetFile(file.binary()).schema_arrow.names
-    return [Records(list(islice(rows(), SAMPLE_ROWS)), rows, titles)]
+        opened = parquet.ParquetFile(file.binary())
+        titles, entries = opened.schema_arrow.names, opened.metadata.metadata or {}
+    variant = entries.get(VARIANT_KEY.encode(), b"").decode(errors="replace")
+    return [Records(list(islice(rows(), SAMPLE_ROWS)), rows, titles, variant=variant)]
 
 
 def is_numpy(file: InputFile) -> bool:
@@ -61,7 +66,15 @@ def numpy_records(file: InputFile) -> list[Records]:
             yield from map(list, zip(*columns, strict=True))
 
     notes = [f"The array {name!r} has another length, and went unread." for name in left_out]
-    return [Records(list(islice(rows(), SAMPLE_ROWS)), rows, titles, notes=tuple(notes))]
+    sample = list(islice(rows(), SAMPLE_ROWS))
+    return [Records(sample, rows, titles, notes=tuple(notes), variant=_variant_in_comment(file))]
+
+
+def _variant_in_comment(file: InputFile) -> str:
+    if file.head.startswith(npy.MAGIC_PREFIX):
+        return ""
+    key, _, name = zipfile.ZipFile(file.binary()).comment.decode(errors="replace").partition("=")
+    return name if key == VARIANT_KEY else ""
 
 
 def _arrays_in(file: InputFile) -> dict[str, "_StoredArray"]:

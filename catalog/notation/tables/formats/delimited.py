@@ -147,7 +147,9 @@ def arff_records(file: InputFile) -> list[Records]:
                 yield next(csv.reader([line], quotechar=quote, skipinitialspace=True))
 
     sample = list(islice(rows_of(lines), SAMPLE_ROWS))
-    return [Records(sample, lambda: rows_of(file.lines()), titles)]
+    has_gaps = any("?" in row for row in sample)
+    notes = ("In a board, ARFF's ? for a missing value is read as an empty cell.",) * has_gaps
+    return [Records(sample, lambda: rows_of(file.lines()), titles, notes=notes)]
 
 
 def _split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

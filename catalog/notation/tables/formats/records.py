@@ -42,6 +42,8 @@ class Records:
     is_last_resort: bool = False
     """This way counts only if no other finds a board as well."""
     notes: tuple[str, ...] = ()
+    variant: str = ""
+    """The variant that one of our own exports names, outside its rows."""
 
 
 def numbers_the_rows(rows: list[Row]) -> bool:
