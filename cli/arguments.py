@@ -12,6 +12,7 @@ from catalog.support.errors import quoted
 
 _USUAL_MARKS = set("xobe")
 _CELLS_OF_THE_SMALLEST_BOARD = 4
+_NINE_CELLS_OR_MORE = "[-/a-zA-Z]{9,}"
 
 
 def checked(command: Any, arguments: list[str]) -> list[str]:
@@ -59,8 +60,12 @@ def _split(word: str) -> tuple[str, str | None]:
 
 
 def _is_a_board(word: str, options: dict[str, Any]) -> bool:
+    # Words may follow the board, as in "-xo------ X to move".
+    word = word.split()[0] if re.search(r"\s.*(move|turn|play)", word, re.IGNORECASE) else word
     letters = set(re.findall("[a-z]", word.lower()))
     if _split(word)[0] in options:
+        if len(letters) <= 2 and re.fullmatch(_NINE_CELLS_OR_MORE, word):
+            return True
         return letters <= set("xo") and len(word) >= _CELLS_OF_THE_SMALLEST_BOARD
     has_two_other_marks = len(letters) <= 2 and len(word) > _CELLS_OF_THE_SMALLEST_BOARD
     return letters <= _USUAL_MARKS or has_two_other_marks

@@ -20,6 +20,7 @@ from catalog.export.rows.graph import Graph
 from catalog.export.rows.strategy import find_strategy
 from catalog.notation.options import InputOptions
 from catalog.query.answers import Export
+from catalog.query.oracles import table_for
 from catalog.query.state import read_state
 from catalog.rules.game import game_of
 from catalog.rules.variant import Rules
@@ -125,7 +126,7 @@ class _Job:
         request = self._request
         options = InputOptions.of(marks=request.marks, planes=request.planes)
         top = read_state(self._tablebases, self._variant, request.board, options=options)
-        table = self._tablebases.solved(top.game.rules)
+        table = table_for(self._tablebases, top.game.rules, request.budget, request.search)
         graph = Graph(table, top, request.depth, request.classes)
         with self._opened() as stream:
             write_graph(stream, graph, self.format.name, request.progress)
@@ -134,7 +135,7 @@ class _Job:
     def sheet(self) -> Export:
         rules, side = self._rules(), self._request.sides[0]
         check_sheet(game_of(rules))
-        table = self._tablebases.solved(rules)
+        table = table_for(self._tablebases, rules, self._request.budget, self._request.search)
         strategy = find_strategy(table, side)
         with self._opened() as stream:
             stream.write(sheet_svg(table, strategy, side).encode())

@@ -56,7 +56,7 @@ def group_keys(by: str | Iterable[str] | None, allowed: Sequence[str]) -> tuple[
 def count_positions(
     table: Table, by: tuple[str, ...], where: Filter, swap: bool = False
 ) -> list[Count]:
-    if swap and table.storage == "packed":
+    if swap and table.storage == "packed" and not table.game.traits.has_chance:
         name = table.game.rules.name
         raise InputError(
             f"{name} is packed, and the packed store has no counts of swap classes.\n"

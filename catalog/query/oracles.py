@@ -7,6 +7,7 @@ from catalog.rules.game import Game, game_of
 from catalog.rules.variant import Rules
 from catalog.solve.on_demand import on_demand_oracle
 from catalog.solve.oracle import DEFAULT_TIMEOUT, Budget, Oracle
+from catalog.store.table import StoredTable
 from catalog.store.tablebases import Tablebases
 
 # What release 0.1 could build. These never change: its users' programs rest on them.
@@ -25,12 +26,23 @@ def oracle_for(
     """
     budget = budget or Budget()
     if table := tablebases.at_hand(rules):
-        if table.keep_plies is None:
-            return table
-        return table.within(budget if search else None, tablebases.proofs(rules))
+        return _within(tablebases, table, budget, search)
     if search and (oracle := on_demand_oracle(game_of(rules), budget, tablebases.proofs(rules))):
         return oracle
     raise tablebases.not_built(rules)
+
+
+def table_for(tablebases: Tablebases, rules: Rules, budget: Budget, search: bool) -> StoredTable:
+    """As `oracle_for`, for work that needs a table."""
+    return _within(tablebases, tablebases.solved(rules), budget, search)
+
+
+def _within(
+    tablebases: Tablebases, table: StoredTable, budget: Budget, search: bool
+) -> StoredTable:
+    if table.keep_plies is None:
+        return table
+    return table.within(budget if search else None, tablebases.proofs(table.rules))
 
 
 def remedy_for(tablebases: Tablebases, rules: Rules, budget: Budget) -> str:

@@ -13,10 +13,10 @@ from catalog.support.errors import BusyError, NotBuiltError, StorageError
 
 def describe(tablebases: Tablebases, rules: Rules) -> Variant:
     """What the catalogue holds of a variant. Nothing is built or searched."""
-    bare = Variant(rules.name, rules.sentence, rules.size, built=False)
-    table = tablebases.find(rules)
+    table, unfinished = tablebases.find(rules), rules in tablebases.unfinished()
+    bare = Variant(rules.name, rules.sentence, rules.size, built=False, unfinished=unfinished)
     if not table:
-        return replace(bare, unfinished=rules in tablebases.unfinished())
+        return bare
     (start,) = spelled(table.game, table.values(table.game.start))
     return replace(
         bare,

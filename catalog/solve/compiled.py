@@ -47,7 +47,11 @@ def kernel(function: Function) -> Function:
 
     It keeps no reference counts, whose atomic updates cost more than a short loop.
     """
-    return _compiled(function, _nrt=False)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    try:
+        return cast(Function, njit(cache=True, **options)(function))
+    except RuntimeError:  # There is no writable folder for the cache.
+        return cast(Function, njit(**options)(function))
 
 
 def kernel_step(function: Function) -> Function:
@@ -63,19 +67,6 @@ def recursive_step(function: Function) -> Function:
 def pasted_step(function: Function) -> Function:
     """Paste a step into its one caller, so that a large one is not compiled twice."""
     return cast(Function, njit(inline="always", **_STEP_OPTIONS)(function))
-
-
-def allocating_kernel(function: Function) -> Function:
-    """Compile a function that makes arrays."""
-    return _compiled(function)
-
-
-def _compiled(function: Function, **options: bool) -> Function:
-    shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        return cast(Function, njit(cache=True, **shared)(function))
-    except RuntimeError:  # There is no writable folder for the cache.
-        return cast(Function, njit(**shared)(function))
 
 
 def compile_kernels(

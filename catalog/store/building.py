@@ -1,6 +1,7 @@
 """Building variants: size them, take the writer's turn, write, publish, and sweep up."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -36,7 +37,7 @@ def build(
     def is_wanted(rules: Rules) -> bool:
         return force or not _is_built_as_asked(database, rules, options)
 
-    plans = {rules: plan_build(game_of(rules), options) for rules in variants if is_wanted(rules)}
+    plans = {rules: _plan(database, rules, options) for rules in variants if is_wanted(rules)}
     if not plans:
         lifecycle.tidy(database)
         return
@@ -50,7 +51,8 @@ def build(
     total, done = sum(plan.seconds for plan in plans.values()), 0.0
 
     def report(plan: Plan, stage: str, part: float) -> None:
-        progress(f"{plan.variant}: {stage}", (done + part * plan.seconds) / total)
+        # An announcement stays one.
+        progress(type(stage)(f"{plan.variant}: {stage}"), (done + part * plan.seconds) / total)
 
     with database.writing(patience, progress) as connection:
         lifecycle.sweep(connection)
@@ -64,11 +66,7 @@ def build(
 
 def dry_run(database: Database, rules: Rules, options: BuildOptions) -> dict[str, Any]:
     """The fields of a BuildPlan: what building the variant would take, built or not."""
-    plan, obstacle = plan_build(game_of(rules), options), None
-    try:
-        _check_room(database, plan, options)
-    except (LimitError, StorageError) as refusal:
-        obstacle = " ".join(str(refusal).splitlines())
+    plan = _plan(database, rules, options)
     sweep = plan.sweep
     return {
         "variant": plan.variant,
@@ -80,22 +78,40 @@ def dry_run(database: Database, rules: Rules, options: BuildOptions) -> dict[str
         "disk_bytes": round(plan.disk),
         "traffic_bytes": round(sweep.traffic_bytes) if sweep else 0,
         "keep_plies": sweep.keep_plies if sweep and not sweep.is_whole else None,
-        "obstacle": obstacle,
+        "obstacle": _obstacle(database, plan, options),
     }
+
+
+def _plan(database: Database, rules: Rules, options: BuildOptions) -> Plan:
+    """Shards that go to disk only so that the build can resume stay in memory if it is short."""
+    plan = plan_build(game_of(rules), options)
+    if plan.work and _obstacle(database, plan, options):
+        in_memory = plan_build(game_of(rules), replace(options, should_resume=False))
+        return plan if in_memory.work else in_memory
+    return plan
+
+
+def _obstacle(database: Database, plan: Plan, options: BuildOptions) -> str | None:
+    try:
+        _check_room(database, plan, options)
+    except (LimitError, StorageError) as refusal:
+        return " ".join(str(refusal).splitlines())
+    return None
 
 
 def _announcement(plan: Plan) -> Announcement:
     words = f"{plan.variant} will take {plan.cost}."
     if plan.sweep and not plan.sweep.is_whole:
         words += f" It will store plies 0 to {plan.sweep.keep_plies}."
-    if plan.sweep:
+    if plan.sweep and (plan.sweep.is_whole or plan.work):
         words += " Ctrl-C stops it, and the same command resumes it."
     return Announcement(words)
 
 
 def _is_built_as_asked(database: Database, rules: Rules, options: BuildOptions) -> bool:
     built = usable_build(database, rules)
-    if built is None or options.storage not in (None, built.storage):
+    storage = "packed" if options.packed_only else options.storage
+    if built is None or storage not in (None, built.storage):
         return False
     if options.keep_plies is None:
         return True
@@ -104,9 +120,12 @@ def _is_built_as_asked(database: Database, rules: Rules, options: BuildOptions) 
 
 
 def _check_room(database: Database, plan: Plan, options: BuildOptions) -> None:
-    # What unfinished builds take up is at most the whole file.
-    is_any_unfinished = any(not build.is_published for build in read_builds(database))
-    reusable = database.path.stat().st_size if is_any_unfinished else 0
+    # What dead builds and this variant's stopped one take up is at most the whole file.
+    can_reuse = any(
+        build.is_dead or (build.is_resumable and build.name == plan.variant)
+        for build in read_builds(database)
+    )
+    reusable = database.path.stat().st_size if can_reuse else 0
     check_room(plan, options, database.path, reusable)
 
 

@@ -116,7 +116,7 @@ def _plan_rows(game: Game, size: Estimate) -> Plan:
         game.rules.name,
         size.positions,
         seconds,
-        core_seconds=seconds,
+        core_seconds=1 + 1.5 * seconds,  # Start-up, and the solver's thread beside the writer's.
         memory=1e8 + min(70 * size.edges, 4e8) + memory_per_edge * size.widest_layer_edges,
         disk=2e5 + disk_per_position * size.positions + 30 * size.edges,
     )

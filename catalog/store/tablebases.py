@@ -137,6 +137,8 @@ class Tablebases:
     def remedy(self, rules: Rules) -> str:
         """The command that builds a variant and what it would take, or why none does."""
         run = f"Run: {build_command(self._sources.get(rules, rules.name))}"
+        if (kept := self._plies_kept_by_stopped_build(rules)) is not None:
+            return f"{run} --keep-plies {kept}"
         cost = _cost_of(rules)
         return cost.words if cost.refused else f"{run}   ({cost.words})"
 
@@ -147,6 +149,18 @@ class Tablebases:
         if alike := [other.name for other in self.built() if other.size == rules.size]:
             message += f" Built at this size, for -v: {' or '.join(alike)}."
         return NotBuiltError(f"{message}\n{remedy or self.remedy(rules)}")
+
+    def _plies_kept_by_stopped_build(self, rules: Rules) -> int | None:
+        """Only the same --keep-plies resumes it. None if there is none, or it keeps them all."""
+        from catalog.store.packed.schemes import open_packed
+
+        last_ply = game_of(rules).last_ply
+        with suppress(StorageError):
+            for build in read_builds(self.database):
+                if build.is_resumable and build.rules == rules:
+                    kept = open_packed(self.database, build).directory(last_ply).keep_plies
+                    return kept if kept < last_ply else None
+        return None
 
     def _published(self, rules: Rules) -> Build | None:
         try:

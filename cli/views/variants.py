@@ -20,6 +20,8 @@ def show_variants(listed: Sequence[Variant], output: Format) -> None:
     else:
         print_answers(listed, output)
     print_notes((v.problem for v in listed if v.problem), output)
+    rebuilding = (v.variant for v in listed if v.built and v.unfinished)
+    print_notes((f"A second build of {name} is unfinished." for name in rebuilding), output)
 
 
 def show_rules(listed: Sequence[Variant]) -> None:

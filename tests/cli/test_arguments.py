@@ -16,6 +16,13 @@ def test_a_board_may_start_with_a_dash(ttt, command, board):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.parametrize("board", [["-ox------ X to move"], ["--marks", "b,o,-", "-ob------"]])
+def test_so_may_one_with_words_or_other_marks(ttt, board):
+    graph = ("export", "graph", "--depth", "1")
+    assert ttt(*graph, *board).out == ttt(*graph, ".OX......").out
+    assert list(Path().iterdir()) == []
+
+
 def test_a_short_option_may_still_be_joined_to_its_value(ttt):
     assert ttt("export", "uci", "-obox.csv", "-vclassic").code == 0
     assert len(Path("box.csv").read_text().splitlines()) == 958

@@ -165,3 +165,25 @@ sys.exit(" ".join(name for name in heavy if name in sys.modules) or 0)
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (0, "")
+
+
+def test_one_hard_row_asks_for_the_build_that_the_first_release_needed(bare):
+    boards = ["XXXX./OOO../...../...../.....", "." * 25]
+    with pytest.raises(NotSolvedError, match="ttt build"):
+        list(bare.lookup_file(boards, "5x5,k=4,goal=misere", timeout=0.01))
+
+
+def test_each_row_on_a_table_of_early_plies_has_its_own_source_and_time(own):
+    own.build("coin", keep_plies=2)
+    boards = [".../.../...", "XO./.X./..."]
+    sweeping._recent_sweeps.clear()
+    hurried = own.lookup_file(boards, "coin", timeout=1e-6)
+    assert [bool(row["error"]) for row in hurried] == [False, True]
+    assert [row["source"] for row in own.lookup_file(boards, "coin")] == ["table", "search"]
+
+
+@pytest.mark.parametrize(("kind", "name"), [("graph", "g.dot"), ("strategy", "s.csv")])
+def test_no_export_searches_when_told_not_to(own, kind, name):
+    own.build("classic", keep_plies=2)
+    with pytest.raises(NotBuiltError, match="up to ply 2"):
+        own.export(kind, name, search=False)

@@ -23,7 +23,7 @@ def test_a_kernel_keeps_no_reference_counts():
         assert function(np.array([3]), np.array([4]), False) == 4
         return function.overloads[function.signatures[0]].target_context.enable_nrt
 
-    assert counts_references(compiled.allocating_kernel)
+    assert counts_references(njit)
     assert not counts_references(compiled.kernel)
     with pytest.raises(TypingError):
         compiled.kernel(unfiled("lambda: np.empty(1).size"))()

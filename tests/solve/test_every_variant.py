@@ -12,7 +12,7 @@ import pytest
 from plain import PRESETS, SIDES, Plain
 from plain_specs import random_options, spec_of
 
-from catalog import InputError
+from catalog import Catalog, InputError
 from catalog.notation.printing import parse_positions
 from catalog.rules.game import game_of
 from catalog.rules.reach.history import judge
@@ -195,3 +195,16 @@ def test_games(cat, variant):
             endings(plain.start)
     else:
         assert {(row.winner, row.length): row.games for row in rows} == endings(plain.start)
+
+
+def test_the_search_gives_what_the_table_gives(cat, variant):
+    spec, plain = variant
+    traits = game_of(parse_spec(spec)).traits
+    if traits.has_chance or not traits.marks_stay:
+        return
+    boards = [written(plain, position) for position in sample(plain, 40)]
+    with Catalog("none.db", read_only=True) as bare:
+        searched, stored = (each.lookup_array(boards, spec, moves=True) for each in (bare, cat))
+    assert searched.source == "search"
+    for key in ("winner", "plies", "best_mask", "move_plies"):
+        assert np.array_equal(getattr(searched, key), getattr(stored, key))

@@ -60,7 +60,7 @@ def test_a_refusal_comes_before_any_writing_and_says_what_would_fit(monkeypatch)
     assert "--work" in plan("5x5,k=4", memory="1GB").obstacle
     leave_free(monkeypatch, 10**8)
     keep = int(plan("5x5,k=4").obstacle.split("--keep-plies")[1].strip(" ."))
-    assert plan("5x5,k=4", keep_plies=keep).disk_bytes < 1e8
+    assert plan("5x5,k=4", keep_plies=keep).obstacle is None
     assert plan("5x5,k=4", keep_plies=keep + 1).disk_bytes > 1e8
 
 

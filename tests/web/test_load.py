@@ -121,3 +121,20 @@ def test_downloads_that_are_never_read_are_few_and_are_cut_off(own, monkeypatch)
             pass
         for connection in connections:
             connection.close()
+
+
+def test_a_batch_that_names_no_variant_does_not_wait_for_searches(own, searches):
+    _, arrived = searches
+    with served(own.path) as client:
+        connections = [request_left_open(client, "/api/lookup?variant=qubic") for _ in range(2)]
+        assert all(arrived.acquire(timeout=60) for _ in connections)
+        (row,) = client.post("/api/lookup", json={"boards": ["X../.O./..."]}).json()
+        for connection in connections:
+            connection.close()
+    assert row["winner"] == "draw"
+
+
+def test_a_download_from_a_table_of_early_plies_is_whole(own):
+    own.build("3x4", keep_plies=4)
+    with served(own.path) as client:
+        assert client.get("/api/export?variant=3x4&limit=2000").text.count("\n") == 2001

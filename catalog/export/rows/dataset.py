@@ -19,7 +19,7 @@ from catalog.export.rows.games import NumberedGames, game_rows
 from catalog.export.rows.long_games import SampledGames
 from catalog.export.rows.positions import move_rows, position_rows, uci_rows
 from catalog.export.rows.strategy import MAX_POSITIONS, find_strategy, strategy_rows
-from catalog.query.oracles import oracle_for
+from catalog.query.oracles import oracle_for, table_for
 from catalog.rules.game import Game
 from catalog.rules.positions import Keys
 from catalog.rules.variant import Rules
@@ -47,7 +47,7 @@ def open_dataset(
     if request.kind == "games":
         return _Games(oracle, request)
     if request.kind == "strategy":
-        return _Strategy(tablebases.solved(rules), request)
+        return _Strategy(table_for(tablebases, rules, request.budget, request.search), request)
     return _Positions(oracle, request, tensors)
 
 

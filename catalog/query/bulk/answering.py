@@ -37,7 +37,7 @@ from catalog.rules.positions import (
 )
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle
+from catalog.solve.oracle import Oracle, is_table
 from catalog.solve.values import NO_PLIES, Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import CatalogError, NotBuiltError
@@ -56,16 +56,16 @@ def look_up_file(
 ) -> FileLookup:
     is_a_list = isinstance(source, list | tuple)
     table = read_table(source, rules, options)
-    answerer = _Answerer(tablebases, effort)
+    # A list that names no variant is answered board by board, whatever their sizes.
+    can_fail_whole = bool(rules or not is_a_list)
+    answerer = _Answerer(tablebases, effort, can_fail_whole)
     if is_a_list and rules and isinstance(missing := answerer.oracle(rules), NotBuiltError):
         raise missing
     batches = read_rows(tablebases, table, hints)
     answered = chain.from_iterable(map(answerer.answer, batches))
     # Answering the first rows now lets a missing variant fail before any row is printed.
     first = next(answered, None)
-    # A list that names no variant is answered board by board, whatever their sizes.
-    fails_whole = first and all(first.answers["error"]) and (rules or not is_a_list)
-    if fails_whole and answerer.not_built:
+    if can_fail_whole and first and all(first.answers["error"]) and answerer.not_built:
         raise answerer.not_built
     rows = chain([first] if first else [], answered)
     return FileLookup(table.titles, table.columns, table.notes, rows)
@@ -99,8 +99,8 @@ class _Sheet:
 
 
 class _Answerer:
-    def __init__(self, tablebases: Tablebases, effort: Effort) -> None:
-        self._tablebases, self._effort = tablebases, effort
+    def __init__(self, tablebases: Tablebases, effort: Effort, can_fail_whole: bool) -> None:
+        self._tablebases, self._effort, self._can_fail_whole = tablebases, effort, can_fail_whole
         self._oracles: dict[Rules, Oracle | NotBuiltError] = {}
         self.not_built: NotBuiltError | None = None
         """The last error that building a variant would cure."""
@@ -149,9 +149,10 @@ class _Answerer:
             best_moves = _moves_to_cells(group, best, positions.turn ^ began)
             sheet.put(rows, **_value_columns(game, positions, values, began))
             sheet.put(rows, best_moves=best_moves, source="table", complete=True)
-        else:
-            found = oracle.evaluate(positions, self._effort.detail)
-            self._answer_from_every_move(sheet, group, members, found)
+            return
+        for part in _stored_and_searched(oracle, positions):
+            found = oracle.evaluate(positions[part], self._effort.detail)
+            self._answer_from_every_move(sheet, group, members[part], found)
 
     def _answer_from_every_move(
         self, sheet: _Sheet, group: RowGroup, members: Indexes, found: Evaluation
@@ -171,12 +172,22 @@ class _Answerer:
         is_answered = values.proved if allows_partial(game) else complete
         if not is_answered.all():
             ran_out = self._effort.ran_out(self._tablebases, game.rules)
+            must_be_whole = self._can_fail_whole and not allows_partial(game)
+            if must_be_whole and not self._tablebases.find(game.rules):
+                raise ran_out
             sheet.fail(rows[~is_answered], _one_line(ran_out))
-            if not allows_partial(game):
-                self.not_built = ran_out
         has_a_move = np.isin(np.arange(len(rows)), found.moves.parent[best]) | values.terminal
         cannot_be_drawn = complete & ~has_a_move & (group.token[members] != NO_TOKEN)
         sheet.fail(rows[cannot_be_drawn], "That token cannot be drawn here.")
+
+
+def _stored_and_searched(oracle: Oracle, positions: Positions) -> list[Indexes]:
+    """A table of early plies is asked apart for those that it holds with all their moves."""
+    keep_plies = oracle.keep_plies if is_table(oracle) else None
+    if keep_plies is None:
+        return [np.arange(len(positions))]
+    is_early = positions.ply < keep_plies
+    return [np.flatnonzero(part) for part in (is_early, ~is_early) if part.any()]
 
 
 def _unbroken(sheet: _Sheet, group: RowGroup, members: Indexes) -> Indexes:

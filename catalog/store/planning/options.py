@@ -21,6 +21,8 @@ class BuildOptions:
     work: str | None = None
     """An absolute path or an fsspec URL."""
     cluster: str | None = None
+    should_resume: bool = True
+    """Whether to put shards on disk, if that is the only way to resume after a stop."""
 
     @classmethod
     def checked(

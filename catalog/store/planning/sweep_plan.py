@@ -165,7 +165,7 @@ def _can_stay_in_memory(plan: SweepPlan) -> bool:
     if options.work or options.cluster:
         return False
     # After a stop, a ply that is not in the catalogue can be had only from the work folder.
-    if not plan.is_whole and plan.core_seconds > _SECONDS_WORTH_RESUMING:
+    if options.should_resume and not plan.is_whole and plan.core_seconds > _SECONDS_WORTH_RESUMING:
         return False
     room = (
         memory_allowed(options) if options.memory else _SHARE_OF_MACHINE_FOR_PLIES * memory_bytes()

@@ -86,8 +86,9 @@ class _Download(Response):
         )
         _check_size(download.most_rows, download.cost, download.source)
         pieces = iter(download)
-        # A search ends with this call, so all its rows are made now.
-        first = b"".join(pieces) if searching["search"] else next(pieces, b"")
+        # A search ends with this call, and any row may need one, so all the rows are made now.
+        may_search = searching["search"] or download.source == "search"
+        first = b"".join(pieces) if may_search else next(pieces, b"")
         name = re.sub(r"[^A-Za-z0-9]+", "-", download.variant)
         headers = cache_headers(download.command.encode() + first) | notes_header(download.notes)
         headers["content-type"] = download.media_type

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 
 from catalog.front import Catalog
 from catalog.query.answers import Lookup, Position
-from catalog.support.errors import InputError, LimitError, one_of
+from catalog.support.errors import InputError, LimitError, NotBuiltError, one_of
 from catalog.web.lanes import Lanes
 from catalog.web.parameters import Located, Searching, SpecOrSize, Written, body_of
 from catalog.web.responses import answer, picture
@@ -66,12 +66,13 @@ def add_routes(router: APIRouter, catalog: Catalog, lanes: Lanes) -> None:
         asked = BatchQuery.of(request, body)
 
         def job(**searching: Any) -> Response:
-            rows = catalog.lookup_file(body["boards"], **asked.keywords(), **searching)
-            return answer(request, list(rows))
+            found = catalog.lookup_file(body["boards"], **asked.keywords(), **searching)
+            rows = list(found)
+            # With no variant, one that is not built fails only the boards of its size.
+            if asked.variant is None and found.errors and asked.search and not searching["search"]:
+                raise NotBuiltError("Some boards may need a search.")
+            return answer(request, rows)
 
-        if asked.variant is None and asked.search:
-            # Each board's size picks its variant, so any row may turn out to need a search.
-            return await lanes.search(request, asked.timeout, job)
         return await lanes.table_or_search(request, lanes.jobs, asked.search_options, job)
 
 

@@ -49,6 +49,10 @@ SMALL = [
     "3x4,gravity,blocked=6",
     "3x4,gravity,goal=breaker",
     "3x3,gravity,wild",
+    "3x4,gravity,wrap",
+    "3x4,gravity,shape=XX/X.",
+    "3x3,gravity,tokens=free,goal=order",
+    "3x3,wrap,misere",
     "1x6,k=4,gravity",
     "3x4,k=2,gravity",
 ]

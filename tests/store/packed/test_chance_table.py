@@ -117,9 +117,17 @@ def test_a_table_without_odds_still_has_exact_scores(cat, tables, monkeypatch):
     [
         ("coin,p=1/3", {}, "biased coin"),
         ("bag,4x4,bag=1000:999", {}, "64 bits"),
-        ("coin,5x5,k=4", {"keep_plies": 7}, "8"),
+        ("coin,5x5,k=4", {"keep_plies": 7}, "--keep-plies 8"),
     ],
 )
 def test_what_cannot_be_packed_is_refused(tables, spec, options, cause):
     with pytest.raises(CatalogError, match=cause):
         tables.build(spec, storage="packed", **options)
+
+
+@pytest.mark.parametrize("spec", ["coin", "bag", "coin-owner"])
+def test_swap_classes_are_counted_as_in_rows(cat, own, spec):
+    own.build(spec, work="work")
+    assert own.variants(spec)[0].storage == "packed"
+    for by in (None, "ply,winner"):
+        assert own.count(spec, by=by, swap=True) == cat.count(spec, by=by, swap=True)

@@ -17,9 +17,10 @@ import pytest
 from fsspec.implementations.local import LocalFileOpener
 from support import run
 
-from catalog import Catalog, StorageError
+from catalog import Catalog, NotBuiltError, StorageError
 from catalog.solve.packed import sections
 from catalog.store.packed.sweep import runner, tasks
+from catalog.support.progress import Announcement
 
 SPEC = "3x4"
 SMALL_SHARD_BOARDS = 3000
@@ -135,10 +136,14 @@ Catalog("built.db").build("{SPEC}", work="work", progress=progress)
 
 def test_a_stopped_build_that_is_damaged_or_different_starts_again(expected):
     build_until("ply 6, 5 of", keep_plies=4)
-    assert any("starting again" in stage for stage in build())
+    with Catalog("built.db", read_only=True) as catalog, pytest.raises(NotBuiltError) as raised:
+        catalog.count(SPEC)
+    assert str(raised.value).endswith("ttt build 3x4 --keep-plies 4")
+    assert any("starting again" in stage and type(stage) is Announcement for stage in build())
     assert contents("built.db") == expected[None]
 
     build_until("ply 6, 5 of", force=True)
+    assert "A second build of 3x4 is unfinished" in run("variants", "--db", "built.db").err
     with closing(sqlite3.connect("built.db", isolation_level=None)) as db:
         db.execute("UPDATE stored_tallies SET boards = boards + 1 WHERE ply = 8")
     assert any("starting again" in stage for stage in build(force=True))

@@ -121,8 +121,8 @@ class OwnTokenScheme(Scheme):
 def _sorting_seconds(boards: float, patterns: int, lines: int) -> float:
     """Sorting slows down as a block's board sets outgrow the processor's caches."""
     slowdown = min(1 + sqrt(patterns / _PATTERNS_IN_CACHE), _SLOWEST_SORTING)
-    # With the usual number of lines, about half of the work is looking for them.
-    for_lines = (1 + lines / _USUAL_LINES) / 2
+    # With the usual number of lines, three quarters of the work is looking for them.
+    for_lines = (1 + 3 * lines / _USUAL_LINES) / 4
     return 1e-3 + patterns * _LISTING + boards * _SORTING * slowdown * for_lines
 
 

@@ -38,7 +38,7 @@ from catalog.store.registry.records import build_with_id
 from catalog.store.registry.schemes import SCHEMES
 from catalog.store.registry.summary import read_summary
 from catalog.support.errors import StorageError
-from catalog.support.progress import Progress
+from catalog.support.progress import Announcement, Progress
 
 _RECOVERIES = 3
 
@@ -111,7 +111,8 @@ class _Writer:
             try:
                 finished = self._sound_plies()
             except StorageError:
-                self._say("The stopped build is damaged or has other options, so starting again")
+                why = "The stopped build is damaged or has other options, so starting again."
+                self._progress(Announcement(why), 0)
                 lifecycle.discard(connection, stopped)
             else:
                 self._next_ply -= finished
