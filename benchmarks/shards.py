@@ -71,7 +71,7 @@ def cluster(folder: Path) -> None:
     with local_cluster(2) as workers:
         ways = {"threads": None, "cluster": workers.scheduler_address}
         times: dict[str, list[float]] = {way: [] for way in ways}
-        for _, (way, address) in product(range(4), ways.items()):
+        for _, (way, address) in product(range(8), ways.items()):
             with Catalog(folder / f"{way}.db") as catalog:
                 start = time.perf_counter()
                 catalog.build("4x5", force=True, cluster=address)

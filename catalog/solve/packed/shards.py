@@ -10,7 +10,6 @@ from typing import Protocol
 
 from catalog.rules.positions import Array
 from catalog.solve.packed.sections import Shard
-from catalog.solve.tallies import Tally
 
 Solved = Mapping[str, Array]
 """A solved shard: named, C-contiguous arrays of numbers, which nobody changes afterwards."""
@@ -28,9 +27,6 @@ class PlySolver(Protocol):
         A child is None where its region is full, and at the last ply. `threads` is above 1 only
         when a ply has too few shards to keep the cores busy.
         """
-
-    def tallies(self, counts: Array) -> list[Tally]:
-        """The ply's tallies, from the sum of its shards' COUNTS."""
 
 
 @dataclass(frozen=True)

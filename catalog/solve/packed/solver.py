@@ -9,12 +9,11 @@ from catalog.rules.game import Game
 from catalog.rules.positions import Array, planes_of, spans
 from catalog.solve.packed import kernels
 from catalog.solve.packed.blocks import geometry_of, shard_blocks
-from catalog.solve.packed.codes import WON, Codes, endings_of, values_of
+from catalog.solve.packed.codes import WON, Codes, endings_of
 from catalog.solve.packed.index import patterns_of
 from catalog.solve.packed.layouts import Ranking
 from catalog.solve.packed.sections import MAX_REGIONS, Sections, Shard
 from catalog.solve.packed.shards import COUNTS, Solved
-from catalog.solve.tallies import Tally
 from catalog.support.background import in_order
 
 _PATTERNS_AT_ONCE = 1 << 16
@@ -55,15 +54,6 @@ class OwnTokenSolver:
         sets = empty_sets(self.game, self._words)
         kernels.index_blocks(self._geometry, self._tables, sets, solved)
         return solved._asdict()
-
-    def tallies(self, counts: Array) -> list[Tally]:
-        codes = np.flatnonzero(counts[0])
-        boards, symmetric = counts[:, codes]
-        # Burnside's lemma: the classes are the mean, over all symmetries, of the boards each keeps.
-        classes = (boards + symmetric) // self.game.symmetry.order
-        values = values_of(self.game, codes.astype(np.uint8), self.ply)
-        rows = np.stack((values.winner, values.plies, boards, classes), axis=1)
-        return sorted(Tally(self.ply, self.ply % 2, *row) for row in rows.tolist())
 
     def _solve_run(self, children: kernels.Children, blocks: Array) -> tuple[kernels.Blocks, Array]:
         room, sets = self._room_for(len(blocks)), empty_sets(self.game, self._words)

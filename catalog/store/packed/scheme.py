@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 from catalog.rules.game import Game
+from catalog.rules.positions import Array
 from catalog.solve.packed.sections import Sections, Shard
 from catalog.solve.packed.shards import PlyCost, PlySolver, Solved
+from catalog.solve.tallies import Tally
 
 KEY_BITS = 48
 
@@ -20,7 +22,7 @@ class Piece(NamedTuple):
 
 
 class Scheme(ABC):
-    """Only `solver`, `compile` and `restore` may import numba: lookups and dry runs do without."""
+    """Only what a running build calls may import numba: lookups and dry runs do without."""
 
     name: ClassVar[str]
     """The key scheme that its builds record. What a name stands for never changes."""
@@ -51,6 +53,10 @@ class Scheme(ABC):
 
     @abstractmethod
     def solver(self, sections: Sections, ply: int) -> PlySolver: ...
+
+    @abstractmethod
+    def tallies(self, ply: int, counts: Array) -> list[Tally]:
+        """A ply's tallies, from the sum of its shards' COUNTS."""
 
     @abstractmethod
     def pack(self, ply: int, solved: Solved) -> Iterable[Piece]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from catalog.rules.game import Game
 from catalog.rules.positions import Array, Bitboards, O, X, planes_of, spans
-from catalog.solve.packed.chance.census import tallies_of_ply
 from catalog.solve.packed.chance.index import index_of
 from catalog.solve.packed.chance.kernels import Lines, Links
 from catalog.solve.packed.chance.layers import (
@@ -19,7 +18,6 @@ from catalog.solve.packed.chance.layers import (
 from catalog.solve.packed.chance.stakes import stakes_of
 from catalog.solve.packed.sections import Sections, Shard
 from catalog.solve.packed.shards import COUNTS, Solved
-from catalog.solve.tallies import Tally
 from catalog.support.background import in_order
 
 _BOARDS_PER_TASK = 1 << 22
@@ -61,10 +59,6 @@ class ChanceSolver:
         tasks = spans(len(blocks), size)
         list(in_order(solve_span, tasks, threads) if threads > 1 else map(solve_span, tasks))
         return {"blocks": blocks, **layer._asdict(), COUNTS: np.array([len(blocks)])}
-
-    def tallies(self, counts: Array) -> list[Tally]:
-        """Who has won a board needs no solving, so the whole game is counted apart."""
-        return tallies_of_ply(self._game, self._ply)
 
     def _end_games(self, blocks: Bitboards, layer: Layer) -> None:
         worths, draws, xs = last_boards([self._stakes], self._ply, layer.worths.shape[1])

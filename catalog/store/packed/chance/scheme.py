@@ -8,11 +8,13 @@ from math import comb, inf
 import numpy as np
 
 from catalog.rules.game import Game
+from catalog.rules.positions import Array
 from catalog.solve.packed.chance.index import index_of
 from catalog.solve.packed.chance.roots import first_ply_in_reach
 from catalog.solve.packed.chance.stakes import stakes_of
 from catalog.solve.packed.sections import Sections, Shard
 from catalog.solve.packed.shards import PlyCost, PlySolver, Solved
+from catalog.solve.tallies import Tally
 from catalog.store.packed.chance import chunks
 from catalog.store.packed.scheme import Piece, Scheme
 
@@ -70,6 +72,12 @@ class ChanceScheme(Scheme):
         from catalog.solve.packed.chance.sweep import ChanceSolver
 
         return ChanceSolver(self.game, sections, ply, self._with_odds)
+
+    def tallies(self, ply: int, counts: Array) -> list[Tally]:
+        """Who has won a board needs no solving, so the whole game is counted apart."""
+        from catalog.solve.packed.chance.census import tallies_of_ply
+
+        return tallies_of_ply(self.game, ply)
 
     def pack(self, ply: int, solved: Solved) -> Iterable[Piece]:
         return chunks.pack_shard(solved["blocks"], solved["worths"], solved["draws"])

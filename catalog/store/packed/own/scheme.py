@@ -18,11 +18,13 @@ from catalog.solve.packed.codes import (
     endings_of,
     line_winners,
     settled_codes,
+    values_of,
 )
 from catalog.solve.packed.index import SEGMENT
 from catalog.solve.packed.layouts import Layouts
 from catalog.solve.packed.sections import Sections, Shard
 from catalog.solve.packed.shards import PlyCost, Solved
+from catalog.solve.tallies import Tally
 from catalog.store.packed.own.chunks import SEGMENT_BITS, pack_chunks, unpack_chunk
 from catalog.store.packed.scheme import Piece, Scheme
 
@@ -35,7 +37,7 @@ _LARGEST_PART_TABLE = 1e9
 _BOARDS_PER_INDEX_ENTRY = 32
 _SAMPLE, _SAMPLE_OF_KEPT = 1000, 150
 _FEWEST_BYTES_PER_VALUE, _MOST_BYTES_PER_VALUE = 0.007, 0.27
-_WEIGHT_OF_WINNING_MOVES = 8
+_WEIGHT_OF_WINNING_MOVES = 12
 # Seconds of one core: for a pattern, for a board; for a kept board, a move of it, and its storing.
 _LISTING, _SORTING = 8e-8, 1e-9
 _KEEPING, _MOVING, _STORING = 1.6e-8, 2.2e-9, 6e-9
@@ -66,6 +68,15 @@ class OwnTokenScheme(Scheme):
 
     def solver(self, sections: Sections, ply: int) -> "OwnTokenSolver":
         return _solver(self.game, sections, ply)
+
+    def tallies(self, ply: int, counts: Array) -> list[Tally]:
+        codes = np.flatnonzero(counts[0])
+        boards, symmetric = counts[:, codes]
+        # Burnside's lemma: the classes are the mean, over all symmetries, of the boards each keeps.
+        classes = (boards + symmetric) // self.game.symmetry.order
+        values = values_of(self.game, codes.astype(np.uint8), ply)
+        rows = np.stack((values.winner, values.plies, boards, classes), axis=1)
+        return sorted(Tally(ply, ply % 2, *row) for row in rows.tolist())
 
     def pack(self, ply: int, solved: Solved) -> Iterable[Piece]:
         first_entries = solved["indexes"][:, :: SEGMENT // _BOARDS_PER_INDEX_ENTRY]

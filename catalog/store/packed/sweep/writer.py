@@ -165,7 +165,7 @@ class _Writer:
                 connection.commit()
                 uncommitted = 0
 
-        tallies = self._scheme.solver(plan.sections, ply).tallies(counts)
+        tallies = self._scheme.tallies(ply, counts)
         shards = plan.sections.shards(ply) if first_keys else []
         directory = Directory(
             tallies_checksum(tallies),
