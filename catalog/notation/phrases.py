@@ -11,6 +11,19 @@ from catalog.notation.boards.lists import parse_list
 from catalog.notation.titles import plain_title
 from catalog.support.errors import InputError
 
+
+class _Rewrites:
+    """Patterns and their replacements, applied in order."""
+
+    def __init__(self, *rewrites: tuple[str, str]) -> None:
+        self._rewrites = [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
+
+    def apply(self, text: str) -> str:
+        for pattern, replacement in self._rewrites:
+            text = pattern.sub(replacement, text)
+        return text
+
+
 MOVE_KEYS = (
     *("move", "best_move", "next_move", "my_move", "action", "answer", "final_answer"),
     *("cell", "position", "square", "index"),
@@ -31,17 +44,14 @@ _PLACE_NAME = re.compile(
     r"\b(?! (?:row|column|line))(?: (?:corner|edge|side))?"
 )
 _PLACE_IN_A_LINE = r"(?: (?:cell|square|spot|position))? (?:of|in|on) the "
-_PLACES_TURNED_ROUND = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        # the middle of the top row
-        (rf"\b({_BREADTH}){_PLACE_IN_A_LINE}({_HEIGHT})(?: (?:row|edge|side))\b", r"\2 \1"),
-        # the top of the left column
-        (rf"\b({_HEIGHT}){_PLACE_IN_A_LINE}({_BREADTH})(?: (?:column|edge|side))\b", r"\1 \2"),
-        # center-top
-        (r"\b(middle|center|centre)[ _-](top|upper|bottom|lower)\b", r"\2 \1"),
-    )
-]
+_PLACES_TURNED_ROUND = _Rewrites(
+    # the middle of the top row
+    (rf"\b({_BREADTH}){_PLACE_IN_A_LINE}({_HEIGHT})(?: (?:row|edge|side))\b", r"\2 \1"),
+    # the top of the left column
+    (rf"\b({_HEIGHT}){_PLACE_IN_A_LINE}({_BREADTH})(?: (?:column|edge|side))\b", r"\1 \2"),
+    # center-top
+    (r"\b(middle|center|centre)[ _-](top|upper|bottom|lower)\b", r"\2 \1"),
+)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _ORDINAL_PLACE = re.compile(
     rf"\b(?:({'|'.join(_ORDINALS)})|([0-9]{{1,2}})(?:st|nd|rd|th)) (row|column|cell|square)\b"
@@ -52,45 +62,42 @@ _WRAPPINGS = re.compile(
 )
 _THIRDS = {"top": 0, "upper": 0, "left": 0, "bottom": 2, "lower": 2, "right": 2}
 
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        # layer 1, row 2, column 3
-        (rf"\b{_LAYER}{_AND}{_ROW}{_AND}{_COLUMN}", r"(\1,\2,\3)"),
-        # row 2, column 3;  R2C3
-        (rf"\b{_ROW}{_AND}{_COLUMN}", r"(\1,\2)"),
-        # column 3, row 2;  C3R2
-        (rf"\b(?:column|col){_NUMBER}{_AND}row{_NUMBER}", r"(\2,\1)"),
-        (r"\bc([0-9]{1,2}),?r([0-9]{1,2})", r"(\2,\1)"),
-        (rf"\b(?:column|col){_NUMBER}", r"col\1"),
-        # board[2][3]
-        (r"(?<=[a-z])\[([0-9]{1,2})\]\[([0-9]{1,2})\]", r" (\1,\2)"),
-        # x=2, y=2. Either may be the row, so they are read only where that makes no difference.
-        (r"""\bx["']? ?[=:] ?([0-9]{1,2})\W{1,4}y["']? ?[=:] ?\1\b""", r"(\1,\1)"),
-        # (2 3), as NumPy prints a pair
-        (r"(?<=.)[(\[] ?([0-9]{1,2}) +([0-9]{1,2}) ?[)\]]", r"(\1,\2)"),
-        # ((2,3)), where the words above stood in brackets
-        (r"[(\[<] ?(\([0-9,]{3,12}\)) ?[)\]>]", r"\1"),
-        # [4]  <b2>  (X5)
-        (r"[(\[<] ?((?:col|[a-z])?[0-9]{1,6}) ?[)\]>]", r" \1 "),
-        # Move 3:  Player 1:
-        (r"\b(?:move|turn|round|step|player) ?#?[0-9]{1,3} ?[:)]", " "),
-        # Player 1 plays 5;  Move 1 X5
-        (rf"\bplayer ?[0-9] (?={_VERB}\b)|\b(?:move|turn) [0-9]{{1,3}} (?=[xo] ?[0-9(])", " "),
-        # A bullet, or `1:`, that starts a line
-        (r"(?m)^ {0,8}(?:[-•]|[0-9]{1,3}:) (?=\S)", " "),
-        # X -> 5;  ["X", 5]
-        (r"\b([xo]) ?(?:->|→) ?", r"\1 "),
-        (r"""[(\[]["']?([xo])["']?, ?([0-9]{1,3})[)\]]""", r" \1\2 "),
-        # X plays at cell 5
-        (
-            rf"\b(?:player|{_VERB}|moves?|at|on|in|cell|square|position|then|and|the)\b:?"
-            r"|[*`$]",
-            " ",
-        ),
-        (r"[ \t]+", " "),
-    )
-]
+_REWRITES = _Rewrites(
+    # layer 1, row 2, column 3
+    (rf"\b{_LAYER}{_AND}{_ROW}{_AND}{_COLUMN}", r"(\1,\2,\3)"),
+    # row 2, column 3;  R2C3
+    (rf"\b{_ROW}{_AND}{_COLUMN}", r"(\1,\2)"),
+    # column 3, row 2;  C3R2
+    (rf"\b(?:column|col){_NUMBER}{_AND}row{_NUMBER}", r"(\2,\1)"),
+    (r"\bc([0-9]{1,2}),?r([0-9]{1,2})", r"(\2,\1)"),
+    (rf"\b(?:column|col){_NUMBER}", r"col\1"),
+    # board[2][3]
+    (r"(?<=[a-z])\[([0-9]{1,2})\]\[([0-9]{1,2})\]", r" (\1,\2)"),
+    # x=2, y=2. Either may be the row, so they are read only where that makes no difference.
+    (r"""\bx["']? ?[=:] ?([0-9]{1,2})\W{1,4}y["']? ?[=:] ?\1\b""", r"(\1,\1)"),
+    # (2 3), as NumPy prints a pair
+    (r"(?<=.)[(\[] ?([0-9]{1,2}) +([0-9]{1,2}) ?[)\]]", r"(\1,\2)"),
+    # ((2,3)), where the words above stood in brackets
+    (r"[(\[<] ?(\([0-9,]{3,12}\)) ?[)\]>]", r"\1"),
+    # [4]  <b2>  (X5)
+    (r"[(\[<] ?((?:col|[a-z])?[0-9]{1,6}) ?[)\]>]", r" \1 "),
+    # Move 3:  Player 1:
+    (r"\b(?:move|turn|round|step|player) ?#?[0-9]{1,3} ?[:)]", " "),
+    # Player 1 plays 5;  Move 1 X5
+    (rf"\bplayer ?[0-9] (?={_VERB}\b)|\b(?:move|turn) [0-9]{{1,3}} (?=[xo] ?[0-9(])", " "),
+    # A bullet, or `1:`, that starts a line
+    (r"(?m)^ {0,8}(?:[-•]|[0-9]{1,3}:) (?=\S)", " "),
+    # X -> 5;  ["X", 5]
+    (r"\b([xo]) ?(?:->|→) ?", r"\1 "),
+    (r"""[(\[]["']?([xo])["']?, ?([0-9]{1,3})[)\]]""", r" \1\2 "),
+    # X plays at cell 5
+    (
+        rf"\b(?:player|{_VERB}|moves?|at|on|in|cell|square|position|then|and|the)\b:?"
+        r"|[*`$]",
+        " ",
+    ),
+    (r"[ \t]+", " "),
+)
 
 
 def without_wrappings(text: str) -> str:
@@ -106,12 +113,9 @@ def in_plain_forms(text: str, sides: tuple[int, ...] | None, numbers: Sequence[i
     text = re.sub(r"\{[^{}]{1,2000}\}", lambda found: move_in_object(found[0]) or found[0], text)
     text = _ORDINAL_PLACE.sub(lambda place: _numbered(place, min(numbers)), text)
     if sides == (3, 3):
-        for pattern, replacement in _PLACES_TURNED_ROUND:
-            text = pattern.sub(replacement, text)
+        text = _PLACES_TURNED_ROUND.apply(text)
         text = _PLACE_NAME.sub(lambda name: f" {numbers[_cell_named(name)]} ", text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return text.strip()
+    return _REWRITES.apply(text).strip()
 
 
 def _cell_named(name: re.Match[str]) -> int:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from catalog.query.answers import Lookup
 from catalog.query.lookup import Question, look_up
 from catalog.query.state import GameState
-from catalog.solve.oracle import Oracle, is_table
+from catalog.solve.oracle import Oracle, holds_every_position
 
 _MOST_CELLS = 9
 _MOST_ANSWERS = 6000
@@ -19,7 +19,7 @@ _answers_by_table: WeakKeyDictionary[Oracle, dict[Hashable, Lookup]] = WeakKeyDi
 def look_up_or_recall(oracle: Oracle, state: GameState, question: Question) -> Lookup:
     game, position = state.game, state.position
     is_small = game.cells <= _MOST_CELLS and game.traits.board_fixes_position
-    if not (is_small and is_table(oracle) and oracle.keep_plies is None):
+    if not (is_small and holds_every_position(oracle)):
         return look_up(oracle, state, question)
     board_and_turn = position.x.item(), position.o.item(), position.turn.item()
     asked = board_and_turn, state.began, state.numbering, state.notes, question

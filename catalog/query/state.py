@@ -75,8 +75,7 @@ class GameState:
             playable = int(game.playable_cells(position.x | position.o)[0])
             landing = [each for each in game.columns[cell] if (playable >> each) & 1]
             if not landing:
-                first = 0 if numbering_of(game.rules, self.numbering).endswith("zero") else 1
-                return f"column {cell + first} is full"
+                return f"column {cell + min(cell_numbers(game.rules, self.numbering))} is full"
             (cell,) = landing
         token = None if move.token is None else move.token ^ self.began
         # A column's number would not say which of its cells is meant.

@@ -61,6 +61,11 @@ def is_table(oracle: Oracle) -> TypeGuard[Table]:
     return hasattr(oracle, "storage")
 
 
+def holds_every_position(oracle: Oracle | None) -> bool:
+    """A table that keeps only its early plies is as slow as a search, and may run out of time."""
+    return oracle is not None and is_table(oracle) and oracle.keep_plies is None
+
+
 @dataclass(frozen=True)
 class Budget:
     """What a search may spend on each position. Setting `cancelled` ends it as a timeout would."""

@@ -110,8 +110,7 @@ def _announcement(plan: Plan) -> Announcement:
 
 def _is_built_as_asked(database: Database, rules: Rules, options: BuildOptions) -> bool:
     built = usable_build(database, rules)
-    storage = "packed" if options.packed_only else options.storage
-    if built is None or storage not in (None, built.storage):
+    if built is None or options.wanted_storage not in (None, built.storage):
         return False
     if options.keep_plies is None:
         return True

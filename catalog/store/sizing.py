@@ -68,7 +68,7 @@ def plan_build(game: Game, options: BuildOptions | None = None) -> Plan:
     options = options or BuildOptions()
     name, size = game.rules.name, estimate_size(game)
     rows = _plan_rows(game, size)
-    wants_packed = options.storage == "packed" or options.packed_only
+    wants_packed = options.wanted_storage == "packed"
     fits_rows = size.positions <= MAX_ROW_POSITIONS and size.edges <= MAX_ROW_EDGES
     rows_will_do = fits_rows and not wants_packed
     if rows_will_do and (options.storage == "rows" or rows.memory <= memory_allowed(options)):

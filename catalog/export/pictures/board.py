@@ -18,6 +18,7 @@ from catalog.export.pictures.places import (
     straight_stroke,
     stroke_through,
 )
+from catalog.notation.printing import BY_COLUMN
 from catalog.query.answers import VariantRules
 
 _MARK_COLOURS = {"X": "#1d4f91", "O": "#b4530a"}
@@ -99,7 +100,7 @@ class Board:
         rules, style = self.rules, {"font_size": 10, "fill": MUTED}
         for cell, (x, y) in self.places.centres.items():
             number = str(rules.numbers[cell - 1])
-            if rules.numbering.startswith("column"):
+            if rules.numbering in BY_COLUMN:
                 if y + CELL > self.places.height:
                     add(self.group, "text", number, x=x, y=y + 56, font_size=15, fill=MUTED)
             elif cell in rules.blocked or (rules.gravity and cell in self.marks):

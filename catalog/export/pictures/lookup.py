@@ -15,6 +15,7 @@ from catalog.export.pictures.markup import (
     set_size,
     svg_text,
 )
+from catalog.notation.printing import BY_COLUMN
 from catalog.query.answers import Lookup, Move
 
 _MARGIN = 20
@@ -38,7 +39,7 @@ def lookup_picture(lookup: Lookup) -> Element:
     bottom = paragraph(svg, verdict, (_MARGIN, bottom + 2), width, 16, fill=INK, font_weight="bold")
     left, top = _MARGIN + (width - board.places.width) / 2, bottom + 14
     board.group.set("transform", f"translate({path(left, top)})")
-    bottom = top + board.places.height + (32 if lookup.rules.numbering.startswith("column") else 14)
+    bottom = top + board.places.height + (32 if lookup.rules.numbering in BY_COLUMN else 14)
     bottom = paragraph(svg, _key(lookup), (_MARGIN, bottom), width, 11, fill=MUTED)
     width += 2 * _MARGIN
     set_size(svg, width, bottom + 12, scale=min(1, _WIDEST_SHOWN / width))

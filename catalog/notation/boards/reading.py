@@ -105,7 +105,7 @@ def _lookup_output(text: str, style: Style) -> Written | None:
         return None
     position = _read(heading[2], style)
     named = variant_named(heading[1])
-    if named and not style.rules and named != variant_named("x".join(map(str, position.sides))):
+    if named and not style.rules and named != _rules_read_in(position, style):
         position = position.noting(f"The heading was not used; add -v {named.name} for its rules.")
     if len(position.sides) != 2 or position.ages is not None:
         return position
@@ -114,6 +114,11 @@ def _lookup_output(text: str, style: Style) -> Written | None:
     except InputError:
         return position
     return replace(drawn, turn=position.turn, first=position.first).noting(*position.notes)
+
+
+def _rules_read_in(written: Written, style: Style) -> Rules | None:
+    """Those that were chosen, or else the classic ones at the board's size."""
+    return style.rules or variant_named("x".join(map(str, written.sides)))
 
 
 def _who_moves_and_began(text: str, style: Style) -> Written | None:
@@ -217,7 +222,7 @@ def _object(data: Any, style: Style) -> Written | None:
     found = surroundings.from_object(data, style.coding)
     written = _read(found.board, style)
     named = found.variant and variant_named(found.variant)
-    if named and named != (style.rules or variant_named("x".join(map(str, written.sides)))):
+    if named and named != _rules_read_in(written, style):
         if style.rules is None:
             raise InputError(f"The object names the variant {named.name}.\nAdd -v {named.name}.")
         written = written.noting(f"The variant {quoted(found.variant)} gave way to -v.")

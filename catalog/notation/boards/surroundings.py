@@ -69,15 +69,15 @@ def from_object(entries: Mapping[str, Any], coding: Coding | None) -> Unwrapped:
         elif token is None or token != turn:
             notes.append(f"The key {quoted(title)} was not used; --turn says who is to move.")
     first = None
-    for title in (title for title in (*FIRST_TITLES, *RULE_TITLES) if title in by_title):
+    for title in (title for title in FIRST_TITLES if title in by_title):
         token = meaning(str(by_title[title]))
-        if title in RULE_TITLES:
-            notes.append(f"The key {quoted(title)} was not used; -v gives the rules.")
-        elif token in ("X", "O") and first is None:
+        if token in ("X", "O") and first is None:
             first = str(token)
             notes.append(f"The key {quoted(title)} was read as the token that began.")
         else:
             notes.append(f"The key {quoted(title)} was not used; --first says which token began.")
+    for title in (title for title in RULE_TITLES if title in by_title):
+        notes.append(f"The key {quoted(title)} was not used; -v gives the rules.")
     said = {title: str(by_title[title]) for title in VARIANT_TITLES if title in by_title}
     variant = next(filter(variant_named, said.values()), None)
     if variant is None and (title := next((t for t in SURE_VARIANT_TITLES if t in said), "")):

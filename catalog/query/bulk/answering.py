@@ -15,7 +15,7 @@ from catalog.notation.tables.formats.sources import Source
 from catalog.notation.tables.table import read_table
 from catalog.query.bulk.answers import ADDED, AnsweredRows, FileLookup
 from catalog.query.bulk.best_cells import threats_decide, values_and_best_cells
-from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort, holds_every_position
+from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort
 from catalog.query.bulk.rows import NO_TOKEN, Hints, RowBatch, RowGroup, read_rows
 from catalog.query.evaluate import bounds
 from catalog.query.oracles import allows_partial
@@ -37,7 +37,7 @@ from catalog.rules.positions import (
 )
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle, is_table
+from catalog.solve.oracle import Oracle, holds_every_position, is_table
 from catalog.solve.values import NO_PLIES, Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import CatalogError, NotBuiltError
@@ -181,11 +181,11 @@ class _Answerer:
         sheet.fail(rows[cannot_be_drawn], "That token cannot be drawn here.")
 
 
-def _stored_and_searched(oracle: Oracle, positions: Positions) -> list[Indexes]:
+def _stored_and_searched(oracle: Oracle, positions: Positions) -> list[Indexes | slice]:
     """A table of early plies is asked apart for those that it holds with all their moves."""
     keep_plies = oracle.keep_plies if is_table(oracle) else None
     if keep_plies is None:
-        return [np.arange(len(positions))]
+        return [slice(None)]
     is_early = positions.ply < keep_plies
     return [np.flatnonzero(part) for part in (is_early, ~is_early) if part.any()]
 

@@ -13,7 +13,7 @@ from catalog.notation.tables.many import FileStyle, read_many
 from catalog.notation.tables.plan import style_of_list
 from catalog.query.answers import Lookups
 from catalog.query.bulk.best_cells import threats_decide, values_and_best_cells
-from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort, holds_every_position
+from catalog.query.bulk.effort import SEARCHED_AT_ONCE, Effort
 from catalog.query.bulk.masks import blank_move_arrays, move_arrays
 from catalog.query.bulk.rows import HintedBoards, Hints
 from catalog.query.oracles import allows_partial
@@ -24,7 +24,7 @@ from catalog.rules.positions import WINNERS, Array, Indexes, Mask, O, Positions,
 from catalog.rules.reach import Fault
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Evaluation
-from catalog.solve.oracle import Oracle
+from catalog.solve.oracle import Oracle, holds_every_position
 from catalog.solve.values import NO_PLIES, Values
 from catalog.store.tablebases import Tablebases
 from catalog.support.background import in_order

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from catalog.query.oracles import oracle_for, remedy_for
 from catalog.rules.variant import Rules
 from catalog.solve.evaluation import Detail
-from catalog.solve.oracle import Budget, Oracle, is_table
+from catalog.solve.oracle import Budget, Oracle
 from catalog.store.tablebases import Tablebases
 from catalog.support.errors import NotSolvedError
 
@@ -27,8 +27,3 @@ class Effort:
     def ran_out(self, tablebases: Tablebases, rules: Rules) -> NotSolvedError:
         remedy = remedy_for(tablebases, rules, self.budget)
         return NotSolvedError(f"Not proved within {self.budget.timeout:g} s.\n{remedy}")
-
-
-def holds_every_position(oracle: Oracle | None) -> bool:
-    """A table that keeps only its early plies is as slow as a search, and may run out of time."""
-    return oracle is not None and is_table(oracle) and oracle.keep_plies is None

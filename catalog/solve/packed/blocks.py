@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from catalog.rules.game import Game
-from catalog.rules.positions import Array, marks_in, subset_sums
+from catalog.rules.positions import Array, cells_of, marks_in, subset_sums
 from catalog.solve.packed import kernels
 from catalog.solve.packed.sections import Sections, Shard
 
@@ -42,8 +42,7 @@ def _subsets(region: int, marks: int) -> Array:
 
 @lru_cache(maxsize=128)
 def _subsets_of_few(region: int, marks: int) -> Array:
-    cells = [1 << cell for cell in range(region.bit_length()) if region >> cell & 1]
-    every_set = subset_sums(np.array(cells, np.int64))
+    every_set = subset_sums(1 << np.array(cells_of(region), np.int64))
     sets: Array = every_set[marks_in(every_set) == marks]
     return sets
 

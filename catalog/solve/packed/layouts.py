@@ -11,6 +11,7 @@ from catalog.rules.positions import (
     FIRST,
     Array,
     Positions,
+    cells_of,
     distinct,
     marks_in,
     planes_of,
@@ -61,9 +62,7 @@ class CellSets:
     """The sets of `marks` cells within a region, as bitboards in numeric order."""
 
     def __init__(self, region: int, marks: int) -> None:
-        cells = np.array(
-            [1 << c for c in range(region.bit_length()) if (region >> c) & 1], np.int64
-        )
+        cells = 1 << np.array(cells_of(region), np.int64)
         self._ranking = Ranking(len(cells), marks)
         self.size = self._ranking.size
         self._low_cells = subset_sums(cells[: self._ranking.low_bits])

@@ -47,6 +47,11 @@ class BuildOptions:
         return options
 
     @property
+    def wanted_storage(self) -> str | None:
+        """The store that was named, or that another option implies."""
+        return "packed" if self.packed_only else self.storage
+
+    @property
     def packed_only(self) -> str | None:
         """An option that was given and that rows cannot honour."""
         given = {"--keep-plies": self.keep_plies, "--work": self.work, "--cluster": self.cluster}

@@ -147,8 +147,8 @@ def arff_records(file: InputFile) -> list[Records]:
                 yield next(csv.reader([line], quotechar=quote, skipinitialspace=True))
 
     sample = list(islice(rows_of(lines), SAMPLE_ROWS))
-    has_gaps = any("?" in row for row in sample)
-    notes = ("In a board, ARFF's ? for a missing value is read as an empty cell.",) * has_gaps
+    note = "In a board, ARFF's ? for a missing value is read as an empty cell."
+    notes = (note,) if any("?" in row for row in sample) else ()
     return [Records(sample, lambda: rows_of(file.lines()), titles, notes=notes)]
 
 
